@@ -2,33 +2,129 @@
 package install
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/go-json-experiment/json"
+
+	"evidence/internal/hint"
+	"evidence/internal/n8n/cache"
 )
 
 // Pinned is the version of n8n that this release is tested on.
 const Pinned = "2.41.1"
 
-// Install is an n8n that can be started.
+// Install is an n8n that can be started, on this machine or in a container.
 type Install struct {
 	Version     string // of n8n
 	NodeVersion string // without the "v"
 
-	Image  string // the container image as it was named, or ""
-	Digest string // the image's digest
+	Node    string // the path of the node program
+	Package string // the folder of the n8n package
+
+	// These are set for a container, and the paths above are then inside it.
+	Engine string // the path of docker or podman
+	Image  string // as it was named
+	Digest string // of the image
 }
 
 // Locate returns the n8n that spec names: "" for [Pinned], a version, the path
 // of an existing install, or "docker:IMAGE". It installs a version that is not
-// in the cache yet, and reports on that to progress.
-func Locate(_ context.Context, spec string, progress io.Writer) (*Install, error) {
-	return nil, errors.ErrUnsupported
+// in the cache yet, and reports on that to progress, which may be nil.
+func Locate(ctx context.Context, spec string, progress io.Writer) (*Install, error) {
+	spec, progress = cmp.Or(spec, Pinned), cmp.Or(progress, io.Discard)
+	if version := strings.TrimPrefix(spec, "v"); IsVersion(version) {
+		return cached(ctx, version, progress)
+	}
+	return existing(ctx, spec, progress)
 }
 
 // IsVersion reports whether spec is an exact version number, and so names no
 // path, package or image.
-func IsVersion(spec string) bool { return false }
+func IsVersion(spec string) bool {
+	// npm would take a suffix such as "-x.tgz" for a file name.
+	v, err := semver.StrictNewVersion(spec)
+	return err == nil && v.Prerelease() == "" && v.Metadata() == ""
+}
 
 // Host is the host name under which this n8n reaches the caller's loopback.
 func (in *Install) Host() string { return "127.0.0.1" }
+
+func cached(ctx context.Context, version string, progress io.Writer) (*Install, error) {
+	entry, err := cache.At(cache.N8N, version)
+	if err != nil {
+		return nil, err
+	}
+	node, err := findNode(ctx, nodeMajor+".x", nil, progress)
+	if err != nil {
+		return nil, err
+	}
+	err = entry.Ensure(ctx, progress, func() error { return fromNPM(ctx, version, entry.Dir, node, progress) })
+	if err != nil {
+		return nil, err
+	}
+	return &Install{
+		Version: version, Package: filepath.Join(entry.Dir, "node_modules", "n8n"),
+		NodeVersion: node.version, Node: node.path,
+	}, nil
+}
+
+// manifest is the part of a package.json that matters here.
+type manifest struct {
+	Name    string            `json:"name"`
+	Version string            `json:"version"`
+	Engines map[string]string `json:"engines"`
+}
+
+func existing(ctx context.Context, path string, progress io.Writer) (*Install, error) {
+	dir, pkg, found := findPackage(path)
+	if !found {
+		return nil, hint.With(fmt.Errorf("%q is neither a version of n8n nor the path of an install", path),
+			"give an exact version such as "+Pinned+", the n8n program or its folder, or docker:IMAGE")
+	}
+	// A global install in PREFIX/lib/node_modules was built for the Node in PREFIX/bin.
+	own := filepath.Join(dir, "..", "..", "..", "bin", "node")
+	node, err := findNode(ctx, cmp.Or(pkg.Engines["node"], "*"), []string{own}, progress)
+	if err != nil {
+		return nil, err
+	}
+	return &Install{Version: pkg.Version, Package: dir, NodeVersion: node.version, Node: node.path}, nil
+}
+
+// findPackage finds the n8n package from its own folder, the prefix that it
+// was installed under, or its program, which may be a link or a script.
+func findPackage(path string) (dir string, pkg manifest, found bool) {
+	path, err := filepath.Abs(path)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return "", pkg, false
+	}
+	places := []string{".", "n8n", "node_modules/n8n", "lib/node_modules/n8n"}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		places = []string{"../..", "../../n8n", "../node_modules/n8n"}
+	}
+	for _, place := range places {
+		dir, err := filepath.EvalSymlinks(filepath.Join(path, place))
+		if err != nil {
+			continue
+		}
+		var pkg manifest
+		content, err := os.ReadFile(filepath.Join(dir, "package.json"))
+		if err != nil || json.Unmarshal(content, &pkg) != nil || pkg.Name != "n8n" {
+			continue
+		}
+		// A project that merely depends on n8n may be called "n8n" too.
+		if _, err := os.Stat(filepath.Join(dir, "bin", "n8n")); err == nil {
+			return dir, pkg, true
+		}
+	}
+	return "", pkg, false
+}

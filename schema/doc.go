@@ -39,8 +39,8 @@ const (
 	MaxDepth = 200
 	// MaxRowBytes limits one row of a CSV table.
 	MaxRowBytes = 1 << 20
-	// MaxRows limits the rows of one table, and the observations of a protocol.
-	MaxRows = 20_000_000
+	// MaxObservations limits the cells of a protocol times its repetitions.
+	MaxObservations = 20_000_000
 )
 
 // IsWorkflowFile reports whether name is workflow.json or workflow.NAME.json.

@@ -72,8 +72,8 @@ func (r *references) checkScenarios() {
 			r.add("/scenarios", fmt.Sprintf("body_file %q has the name of one of the bundle's own files", file), "rename the file")
 		}
 	}
-	if len(r.Cells())*r.Repetitions > MaxRows {
-		r.add("/repetitions", fmt.Sprintf("more observations than the limit of %d", MaxRows), "")
+	if len(r.Cells())*r.Repetitions > MaxObservations {
+		r.add("/repetitions", fmt.Sprintf("more observations than the limit of %d", MaxObservations), "")
 	}
 }
 

@@ -39,7 +39,7 @@ func Parse(data []byte) (*Value, error) {
 		}
 		return nil, &Error{at, "the text is not UTF-8"}
 	}
-	return parse(data, limits{MaxDepth, MaxValues})
+	return parse(data, limits{MaxDepth, MaxValues}, 1)
 }
 
 type limits struct{ depth, values int }
@@ -48,10 +48,13 @@ type parser struct {
 	*jsontext.Decoder
 	data []byte
 	left limits
+
+	line    int32
+	counted int64 // the offset up to which line breaks have been counted
 }
 
-func parse(data []byte, l limits) (*Value, error) {
-	p := parser{jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), data, l}
+func parse(data []byte, l limits, firstLine int32) (*Value, error) {
+	p := parser{jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), data, l, firstLine, 0}
 	v, err := p.value()
 	if err != nil {
 		return nil, p.explain(err)
@@ -71,23 +74,25 @@ func (p *parser) value() (*Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.line += int32(bytes.Count(p.data[p.counted:p.InputOffset()], []byte("\n")))
+	p.counted = p.InputOffset()
 	switch token.Kind() {
 	case '{':
 		return p.container(Object, '}')
 	case '[':
 		return p.container(Array, ']')
 	case 'n':
-		return &Value{kind: Null}, nil
+		return &Value{kind: Null, line: p.line}, nil
 	case '0':
-		return &Value{kind: Number, text: token.String()}, nil
+		return &Value{kind: Number, line: p.line, text: token.String()}, nil
 	case '"':
-		v := &Value{kind: String, text: token.String()}
+		v := &Value{kind: String, line: p.line, text: token.String()}
 		if strings.Contains(v.text, string(utf8.RuneError)) {
 			v.quoted = string(bytes.TrimLeft(p.data[start:p.InputOffset()], " \t\r\n:,"))
 		}
 		return v, nil
 	default:
-		return &Value{kind: Bool, text: token.String()}, nil
+		return &Value{kind: Bool, line: p.line, text: token.String()}, nil
 	}
 }
 
@@ -95,7 +100,7 @@ func (p *parser) container(kind Kind, end jsontext.Kind) (*Value, error) {
 	if p.StackDepth() > p.left.depth {
 		return nil, fmt.Errorf("nested more than %d levels deep", MaxDepth)
 	}
-	v := &Value{kind: kind}
+	v := &Value{kind: kind, line: p.line}
 	for p.PeekKind() != end {
 		var child Member
 		if kind == Object {

@@ -30,6 +30,7 @@ const (
 // Value is one JSON value.
 type Value struct {
 	kind Kind
+	line int32
 	text string // a string's content, or the literal of any other scalar
 	// quoted is a string as it was written, kept only where text cannot hold
 	// it: JavaScript writes half a surrogate pair when it cuts an emoji in two.
@@ -50,7 +51,7 @@ func Of(v any) *Value {
 	if err != nil {
 		panic(err)
 	}
-	tree, err := parse(data, limits{depth: len(data), values: len(data)})
+	tree, err := parse(data, limits{depth: len(data), values: len(data)}, 0)
 	if err != nil {
 		panic(err)
 	}
@@ -63,6 +64,14 @@ func (v *Value) Kind() Kind {
 		return Absent
 	}
 	return v.kind
+}
+
+// Line returns the line on which [Parse] found v to begin, or 0.
+func (v *Value) Line() int {
+	if v == nil {
+		return 0
+	}
+	return int(v.line)
 }
 
 // Text returns the content of a string, the literal of another scalar, and ""
@@ -107,6 +116,19 @@ func (v *Value) Items() []*Value {
 		items[i] = child.Value
 	}
 	return items
+}
+
+// At returns the value at a JSON pointer or, if the pointer leads nowhere, the
+// last value on the way.
+func (v *Value) At(pointer jsontext.Pointer) *Value {
+	for step := range pointer.Tokens() {
+		next := v.Get(step)
+		if next == nil {
+			break
+		}
+		v = next
+	}
+	return v
 }
 
 // Get follows member names, and decimal indexes into arrays.
@@ -172,7 +194,7 @@ func (v *Value) Delete(name string) *Value {
 }
 
 // SetText turns v into the string s.
-func (v *Value) SetText(s string) { *v = Value{kind: String, text: s} }
+func (v *Value) SetText(s string) { *v = Value{kind: String, line: v.line, text: s} }
 
 // Clone returns a copy that shares nothing with v.
 func (v *Value) Clone() *Value {

@@ -1,0 +1,166 @@
+package secrets
+
+import "strings"
+
+func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' }
+
+// isDecoration reports whether c may stand between a name, its operator and
+// its value: space, quotes, Markdown emphasis and closing brackets.
+func isDecoration(c byte) bool {
+	return c == ' ' || c == '\t' || c == '*' || c == ']' || c == ')' || isQuote(c)
+}
+
+// An assignment is a name and the place of its value, in any syntax: a header,
+// a query, code, YAML, JSON that does not parse, XML, Markdown or prose.
+type assignment struct {
+	name     string
+	operator byte // ' ' where only space or "is" links the two
+	quote    byte // the value's opening quote, or 0
+	value    int
+}
+
+// assignment reads the assignment whose name holds the keyword at [start, end).
+func (f *finder) assignment(start, end int) (assignment, bool) {
+	end += prefixLen(f.after(end, 32), isNameByte)
+	at := end + prefixLen(f.after(end, 12), isDecoration)
+	operator, width := readOperator(f.text[end:at], f.after(at, 64))
+	if operator == 0 {
+		return assignment{}, false
+	}
+	at += width
+	at += prefixLen(f.after(at, 12), isDecoration)
+	if operator == ':' && strings.HasPrefix(f.text[at:], "\n") { // a note with the value on the next line
+		at += prefixLen(f.after(at, 12), func(c byte) bool { return c == '\n' || isDecoration(c) })
+		operator = ' '
+	}
+	if prefixLen(f.after(at, 3), func(c byte) bool { return c != ',' && c != '\n' }) < 3 {
+		return assignment{}, false
+	}
+
+	start -= suffixLen(f.before(start, 48), isNameByte)
+	if word := suffixLen(f.before(max(0, start-1), 16), isLetter); word > 0 && f.text[start-1] == ' ' &&
+		slotOf(f.text[start:end]) != slotOf(f.text[start-1-word:end]) &&
+		(slotOf(f.text[start-1-word:end]) != weakSlot || operator != '=') {
+		start -= word + 1 // "API key", "page token"
+	}
+	a := assignment{name: f.text[start:end], operator: operator, value: at}
+	if isQuote(f.text[at-1]) {
+		a.quote = f.text[at-1]
+	}
+	return a, true
+}
+
+// readOperator returns the operator that rest begins with and its width, or 0.
+// The gap is the decoration between the name and rest.
+func readOperator(gap, rest string) (operator byte, width int) {
+	switch {
+	case rest == "":
+		return 0, 0
+	case rest[0] == ':', rest[0] == '=':
+		return rest[0], prefixLen(rest[:min(3, len(rest))], func(c byte) bool { return c == ':' || c == '=' || c == '>' })
+	case strings.HasPrefix(rest, "："):
+		return ':', len("：")
+	case rest[0] == '>' && gap == "":
+		return ':', 1
+	case rest[0] == ',' && gap != "" && isQuote(gap[0]):
+		// {"name": "X-Api-Key", "value": "…"} or set("X-Api-Key", "…")
+		next := strings.TrimLeft(rest[1:], " \t\r\n\"'")
+		if after, ok := strings.CutPrefix(next, "value"); ok && strings.HasPrefix(strings.TrimLeft(after, `"' `), ":") {
+			return '=', len(rest) - len(after) + strings.IndexByte(after, ':') + 1
+		}
+		if strings.HasPrefix(rest, `, "`) || strings.HasPrefix(rest, ", '") || strings.HasPrefix(rest, ",'") {
+			return ' ', 1
+		}
+	case !strings.Contains(gap, " "):
+	case strings.HasPrefix(rest, "is "), strings.HasPrefix(rest, "is:"):
+		return ' ', 3
+	case rest[0] == '|', rest[0] == '-':
+		return ' ', 1
+	case isAlnum(rest[0]):
+		return ' ', 0
+	}
+	return 0, 0
+}
+
+// namedValue finds a secret assigned to a name that calls for one.
+func (f *finder) namedValue(start, end int) {
+	if start < f.nameEnd {
+		return
+	}
+	a, ok := f.assignment(start, end)
+	if !ok || a.value < f.valueEnd {
+		return
+	}
+	f.nameEnd = end + prefixLen(f.after(end, 32), isNameByte)
+	value := f.valueOf(a)
+	if len(value) < 6 {
+		return
+	}
+	if len(value) > maxBefore && a.quote == 0 {
+		f.valueEnd = a.value + len(value) - maxBefore
+	}
+	found := func(start, end int) { f.add(NamedValue, a.name, a.value+start, a.value+end) }
+	s := slotOf(a.name)
+	switch {
+	case s == noSlot, s == bareKeySlot && a.operator != '=':
+		return
+	case s == passwordSlot && a.operator == ' ':
+		if strong(value) && password(value) {
+			found(0, len(value))
+			return
+		}
+		s = weakSlot
+	case a.operator == ' ':
+		s = weakSlot
+	case s == passwordSlot && a.quote == 0 && f.looksLikeCode(a, value):
+		s = tokenSlot
+	}
+	s.secretsIn(value, found)
+}
+
+// valueOf returns the text of an assignment's value.
+func (f *finder) valueOf(a assignment) string {
+	rest := f.after(a.value, maxSecret-maxBefore)
+	switch {
+	case a.quote != 0:
+		return rest[:prefixLen(rest, func(c byte) bool { return c != a.quote && c != '\n' })]
+	case strings.HasPrefix(rest, "{{"):
+		expression, _, _ := strings.Cut(f.after(a.value, maxBefore), "}}")
+		return expression
+	}
+	n := prefixLen(rest, isBareByte)
+	if n < len(rest) && rest[n] == ' ' && isScheme(rest[:n]) {
+		n += 1 + prefixLen(rest[n+1:], isBareByte)
+	}
+	if a.operator == ':' && strings.EqualFold(a.name, "cookie") {
+		for n < maxBefore*8 && strings.HasPrefix(rest[n:], "; ") {
+			n += 2 + prefixLen(rest[n+2:], isBareByte)
+		}
+	}
+	return strings.TrimRight(rest[:n], ".*")
+}
+
+// isScheme reports whether s is a word that stands before the token in an
+// Authorization header.
+func isScheme(s string) bool {
+	return len(s) <= 20 && endsInAny(strings.ToLower(s), "bearer", "basic", "token", "key", "bot", "auth", "ssws", "splunk", "client-id")
+}
+
+// looksLikeCode reports whether an unquoted value is rather a variable, a call
+// or the start of a sentence than a password.
+func (f *finder) looksLikeCode(a assignment, value string) bool {
+	next := f.after(a.value+len(value), 1)
+	if next == "(" || next == "[" || strings.Contains(value, ".") && noise(value) == 0 && !strings.ContainsAny(value, "!@#") {
+		return true
+	}
+	// PASSWORD=swordfish, with no space, is a setting or a query.
+	tight := f.text[a.value-1] == '='
+	return wordsOnly(value) && !tight || !tight && noise(value) == 0 && containsAny(strings.ToLower(value), "password", "secret") && !strong(value)
+}
+
+// strong reports whether s mixes letters, digits and something more, as the
+// words of a sentence do not.
+func strong(s string) bool {
+	return len(s) >= 8 && strings.ContainsAny(s, "0123456789") && s != strings.ToUpper(s) &&
+		(strings.ContainsAny(s, "!@#$%^*?") || opaque(s))
+}

@@ -134,10 +134,11 @@ func isHex(s string) bool {
 // placeholder reports whether s stands in for a secret. A marker never excuses
 // an opaque value, which may contain one by chance.
 func placeholder(s string) bool {
+	s = unescape(s)
 	if strings.HasPrefix(s, "__n8n_BLANK_VALUE_") || strings.HasPrefix(s, "__n8n_EMPTY_VALUE_") {
 		return true
 	}
-	if s == "" || random(s) {
+	if s == "" || random(s) && !strings.Contains(s, "{{") {
 		return s == ""
 	}
 	for _, pair := range [...]string{"<>", "[]", "{}", "()", "%%", "**", "__"} {

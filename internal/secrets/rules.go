@@ -37,6 +37,9 @@ const (
 	vendorEnd = `(?:[\x60'"\s;]|\\[nr]|$)`
 )
 
+// modelKey is the rule for the "sk-" that many model providers have copied.
+const modelKey = "model-api-key"
+
 // ownRules are the formats met in n8n workflows that gitleaks lacks, or finds
 // only near the vendor's name.
 func ownRules() []*rule {
@@ -55,7 +58,7 @@ func ownRules() []*rule {
 		own("telegram-bot-token", `\d{8,12}:AA[\w-]{33}`, ":aa"),
 		own("airtable-personal-access-token", `\bpat[A-Za-z0-9]{14}\.[a-f0-9]{64}`, "pat"),
 		own("openweather-api-key", `appid=([0-9a-f]{32})\b`, "appid="),
-		own("model-api-key", `\b(?:sk-(?:[a-z0-9]{2,7}-){0,2}[A-Za-z0-9_][\w-]{31,}|gsk_[A-Za-z0-9]{48,})`, "sk-", "gsk_"),
+		own(modelKey, `\b(?:sk-(?:[a-z0-9]{2,7}-){0,2}[A-Za-z0-9_][\w-]{31,}|gsk_[A-Za-z0-9]{48,})`, "sk-", "gsk_"),
 	}
 }
 
@@ -163,7 +166,7 @@ func (r *rule) try(f *finder, pattern *regexp.Regexp, offset int, text string) {
 		start, end := r.secretOf(pattern, groups)
 		f.markSearched(r, offset+end)
 		secret := text[start:end]
-		if entropy(secret) > r.Entropy && !placeholder(secret) && (opaque(secret) || r.ID != "model-api-key") &&
+		if entropy(secret) > r.Entropy && !placeholder(secret) && (opaque(secret) || r.ID != modelKey) &&
 			!slices.ContainsFunc(r.allowed(), func(allow *regexp.Regexp) bool { return allow.MatchString(secret) }) {
 			f.add(r.ID, "", offset+start, offset+end)
 		}

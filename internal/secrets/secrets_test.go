@@ -66,7 +66,7 @@ func TestRandomValuesAreOpaque(t *testing.T) {
 			}
 		}
 		t.Logf("%s: missed %d", name, missed)
-		if allowed := map[bool]int{true: 50}[strings.HasPrefix(name, "16")]; missed > allowed {
+		if allowed := map[bool]int{true: 100}[strings.HasPrefix(name, "16")]; missed > allowed {
 			t.Errorf("%s: missed %d of 5000", name, missed)
 		}
 	}

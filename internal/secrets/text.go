@@ -46,12 +46,16 @@ func merge(spans []span) []span {
 		if s.end-s.start > last.end-last.start {
 			last.value = s.value
 		}
-		if last.rule == NamedValue || last.rule == BearerToken && s.rule != NamedValue {
+		if vagueness(s.rule) < vagueness(last.rule) {
 			last.rule = s.rule
 		}
 		last.end, last.slot = max(last.end, s.end), cmp.Or(last.slot, s.slot)
 	}
 	return merged
+}
+
+func vagueness(rule string) int {
+	return slices.Index([]string{modelKey, BearerToken, NamedValue}, rule)
 }
 
 // A finder is one pass over one text. Its detectors are called with the bounds
@@ -108,7 +112,7 @@ func decodeBasic(s string) (secret, isLogin bool) {
 // loginPassword is [password] where the syntax leaves no doubt that s is one.
 func loginPassword(s string) bool {
 	return password(s) || len(s) >= 4 && !placeholder(s) && !strings.Contains(s, " ") &&
-		!containsAny(strings.ToLower(s), "pass", "pwd", "secret", "key", "token", "test")
+		!containsAny(strings.ToLower(s), "pass", "pwd", "secret", "key", "token", "bearer", "test")
 }
 
 // userInfo finds "://user:password@" and "://token@".

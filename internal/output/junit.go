@@ -1,0 +1,108 @@
+package output
+
+import (
+	"encoding/xml"
+	"io"
+	"strings"
+
+	"evidence/internal/text"
+	"evidence/verify"
+)
+
+// A junitWriter prints a test suite per input and a test case per check.
+type junitWriter struct {
+	w      io.Writer
+	suites junitSuites
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
+}
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"` // always 0, but some readers require it
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Failure *junitOutcome `xml:"failure"`
+	Skipped *junitOutcome `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitOutcome struct {
+	Message string `xml:"message,attr"`
+	Details string `xml:",chardata"`
+}
+
+func (j *junitWriter) Add(r *verify.Report) error {
+	suite := junitSuite{Name: text.Printable(r.Path)}
+	for _, result := range r.Checks {
+		suite.add(testCase(result, r.Findings))
+	}
+	// A reader of this file must not see all green over a failed input.
+	if !r.OK && suite.Failures == 0 {
+		suite.add(junitCase{Name: "verdict", Failure: &junitOutcome{Message: strictFailure}})
+	}
+	j.suites.Tests += suite.Tests
+	j.suites.Failures += suite.Failures
+	j.suites.Suites = append(j.suites.Suites, suite)
+	return nil
+}
+
+func (s *junitSuite) add(c junitCase) {
+	c.Class = s.Name
+	s.Cases = append(s.Cases, c)
+	s.Tests++
+	if c.Failure != nil {
+		s.Failures++
+	}
+	if c.Skipped != nil {
+		s.Skipped++
+	}
+}
+
+func testCase(result verify.Result, findings []verify.Finding) junitCase {
+	var lines []string
+	for _, f := range gravestFirst(findings) {
+		if f.Check == result.Check {
+			lines = append(lines, string(f.Severity)+": "+strings.Join(explain(f), "\n"))
+		}
+	}
+	// GitLab and Jenkins attach the file that a test's output names as [[ATTACHMENT|path]].
+	details := strings.ReplaceAll(strings.Join(lines, "\n"), "[ATTACHMENT", `[\ATTACHMENT`)
+
+	c := junitCase{Name: string(result.Check), Output: details}
+	switch result.Status {
+	case verify.Failed:
+		first, _, _ := strings.Cut(details, "\n")
+		c.Failure, c.Output = &junitOutcome{Message: first, Details: details}, ""
+	case verify.NotChecked:
+		c.Skipped = &junitOutcome{Message: text.Printable(result.Covered)}
+	case verify.Passed:
+	}
+	return c
+}
+
+func (j *junitWriter) Close() error {
+	j.suites.Name = "evidence"
+	encoded, err := xml.MarshalIndent(j.suites, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(j.w, xml.Header+splitHashes(string(encoded), "&#35;")+"\n")
+	return err
+}

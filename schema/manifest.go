@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -110,4 +112,10 @@ type Listed struct {
 	Path   string `json:"path"`
 	Bytes  int64  `json:"bytes"`
 	SHA256 string `json:"sha256"`
+}
+
+// List returns the entry for a file with the given content.
+func List(path string, content []byte) Listed {
+	sum := sha256.Sum256(content)
+	return Listed{path, int64(len(content)), hex.EncodeToString(sum[:])}
 }

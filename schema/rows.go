@@ -102,6 +102,19 @@ func (t *Timestamp) UnmarshalText(text []byte) error {
 // Exits are exit codes, separated by spaces in a cell.
 type Exits []int
 
+// ParseExits reads a cell, and reports whether it is in the one form allowed.
+func ParseExits(cell string) (Exits, bool) {
+	var exits Exits
+	for field := range strings.FieldsSeq(cell) {
+		code, err := strconv.ParseUint(field, 10, 32)
+		if err != nil {
+			return nil, false
+		}
+		exits = append(exits, int(code))
+	}
+	return exits, exits.String() == cell
+}
+
 func (e Exits) String() string { return strings.Trim(fmt.Sprint([]int(e)), "[]") }
 
 // MarshalCSV returns the cell as it is written.

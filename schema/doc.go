@@ -33,7 +33,8 @@ const (
 const (
 	// MaxProtocolBytes limits protocol.yaml, and the JSON that its aliases expand to.
 	MaxProtocolBytes = 2 << 20
-	// MaxDocumentBytes limits a file that is read whole: any but a CSV table.
+	// MaxDocumentBytes limits the files that are read whole, which are all but
+	// the raw tables: each one, and those of a bundle together.
 	MaxDocumentBytes = 32 << 20
 	// MaxDepth limits the nesting of JSON and YAML.
 	MaxDepth = 200

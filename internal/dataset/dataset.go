@@ -173,13 +173,13 @@ func (c *Cell) cut(end ID) (head Cell) {
 	return head
 }
 
-// Request returns the observation's request with the given seq, or nil.
-func (o *Observation) Request(seq int32) *Request {
+// RequestIndex returns the index in Requests of the one with the given seq, or -1.
+func (o *Observation) RequestIndex(seq int32) int {
 	i, found := slices.BinarySearchFunc(o.Requests, seq, func(r Request, seq int32) int { return cmp.Compare(r.Seq, seq) })
 	if !found {
-		return nil
+		return -1
 	}
-	return &o.Requests[i]
+	return i
 }
 
 // RecordsOf returns the observation's records that name the request with the given seq.

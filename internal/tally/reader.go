@@ -40,6 +40,9 @@ func NewReader(protocol *schema.Protocol) *Reader {
 // Wants reports whether file is one of the protocol's raw tables.
 func (r *Reader) Wants(file string) bool { return r.table(file) != nil }
 
+// Header returns the columns of a wanted table, or nil if it has not been read.
+func (r *Reader) Header(file string) []string { return r.table(file).header }
+
 func (r *Reader) table(file string) *rawTable {
 	if name, isCSV := strings.CutSuffix(file, ".csv"); isCSV {
 		return r.tables[name]

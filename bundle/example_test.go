@@ -2,8 +2,12 @@ package bundle_test
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"fmt"
 	"log"
+	"time"
+
+	"golang.org/x/crypto/ssh"
 
 	"evidence/bundle"
 )
@@ -42,4 +46,28 @@ func ExampleNew() {
 	// Output:
 	// ../runs.csv: the name leads out of its folder with .. (note: false)
 	// .DS_Store: left by a file manager, and no part of the evidence (note: true)
+}
+
+func ExampleSign() {
+	_, private, _ := ed25519.GenerateKey(nil)
+	key, _ := ssh.NewSignerFromKey(private)
+	manifest := []byte("{}\n")
+
+	// The author:
+	signature, err := bundle.Sign(manifest, key)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// A reader, who got the public key by another way than the bundle:
+	signers, err := bundle.ParseSigners(append([]byte("author@example.invalid "), ssh.MarshalAuthorizedKey(key.PublicKey())...))
+	if err != nil {
+		log.Fatal(err)
+	}
+	signer, err := bundle.SignedBy(manifest, signature)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(signers.Identify(signer, time.Now()))
+	// Output: author@example.invalid <nil>
 }

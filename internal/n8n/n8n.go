@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"evidence/internal/n8n/instance"
 )
 
 // Driver is one way to execute workflows. It is safe for concurrent use.
@@ -33,25 +35,13 @@ type Driver interface {
 }
 
 // Options configure a private n8n.
-type Options struct {
-	// Allow lists the loopback ports that a workflow reaches directly.
-	Allow []int
+type Options = instance.Options
 
-	// Intercept is the loopback "host:port" that receives every other TCP
-	// connection, those to localhost included. Each begins with one line,
-	// "HOST PORT tls\n" or "HOST PORT tcp\n", before any TLS handshake, that
-	// says where it was meant to go. HOST is a name or a bare IP address.
-	// If Intercept is empty, such connections fail.
-	Intercept string
+// CheckEnv refuses names for $env that would configure n8n, Node or the guard.
+func CheckEnv(env map[string]string) error { return instance.CheckEnv(env) }
 
-	// CACert holds the PEM certificates to trust beside Node's own.
-	CACert []byte
-
-	// Env holds values for $env. [CheckEnv] says which names are refused.
-	Env map[string]string
-}
-
-// Setup is what [Driver.Load] puts into n8n.
+// Setup is what [Driver.Load] puts into n8n. Every credential and sub-workflow
+// that an enabled node names must be in it, or in an earlier one.
 type Setup struct {
 	Workflows    []Workflow
 	SubWorkflows []SubWorkflow
@@ -68,7 +58,13 @@ type Workflow struct {
 	// node of the same name that emits [Input.Items]. All other triggers are
 	// switched off.
 	Trigger string
+
+	// Limit is how long an execution may last before it is stopped.
+	Limit time.Duration
 }
+
+// DefaultLimit is the time limit of a [Workflow] that sets none.
+const DefaultLimit = time.Minute
 
 // SubWorkflow is a workflow that others call by its ID.
 type SubWorkflow struct {
@@ -84,11 +80,20 @@ type Credential struct {
 	Data jsontext.Value `json:"data"`
 }
 
-// Loaded is a workflow that is ready to execute.
+// Loaded is a workflow that is ready to execute. Its executions share what n8n
+// keeps for a workflow: see [Remembers].
 type Loaded struct {
 	// Substitutions lists how the loaded workflow differs from the given one.
 	// It is the same from run to run, and holds nothing private.
 	Substitutions []Substitution
+
+	id        string        // in n8n
+	limit     time.Duration // the caller's
+	ownLimit  bool          // the workflow's own timeout comes first
+	remembers bool
+	start     start
+
+	finished, running listing // for the drivers that use the API
 }
 
 // Substitution is one change that a driver made to a workflow.
@@ -97,21 +102,15 @@ type Substitution struct {
 	Change string // such as "replaced by a node that emits the input"
 }
 
-// DefaultLimit is the time limit of an [Input] that sets none.
-const DefaultLimit = time.Minute
-
 // Input is what one execution starts with.
 type Input struct {
 	// Items are the JSON objects that the trigger emits; none means one empty
 	// object. A Webhook trigger takes one item, the request, with the optional
-	// members "body", "headers", "query" and "method".
+	// members "body", "headers", "query", "params" and "method".
 	Items []jsontext.Value
 
 	// Vars holds the values of this execution's [Var] expressions.
 	Vars map[string]string
-
-	// Limit is how long the execution may last before it is stopped.
-	Limit time.Duration
 }
 
 // Var returns a JavaScript expression for Input.Vars[name], to be used between

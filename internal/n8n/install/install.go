@@ -29,9 +29,12 @@ type Install struct {
 	Package string // the folder of the n8n package
 
 	// These are set for a container, and the paths above are then inside it.
-	Engine string // the path of docker or podman
-	Image  string // as it was named
-	Digest string // of the image
+	Image    string // as it was named
+	Digest   string // the registry's digest of the image, or the ID of one built here
+	ImageID  string // what is run, so that a tag that moves changes nothing
+	Engine   string // the path of docker or podman
+	Rootless bool   // the container's root is this user
+	Desktop  bool   // the engine runs in a virtual machine, with a loopback of its own
 }
 
 // Locate returns the n8n that spec names: "" for [Pinned], a version, the path
@@ -54,7 +57,15 @@ func IsVersion(spec string) bool {
 }
 
 // Host is the host name under which this n8n reaches the caller's loopback.
-func (in *Install) Host() string { return "127.0.0.1" }
+func (in *Install) Host() string {
+	if in.SharesLoopback() {
+		return "127.0.0.1"
+	}
+	return "host.docker.internal"
+}
+
+// SharesLoopback reports whether this n8n's loopback is the caller's.
+func (in *Install) SharesLoopback() bool { return !in.Desktop }
 
 func cached(ctx context.Context, version string, progress io.Writer) (*Install, error) {
 	entry, err := cache.At(cache.N8N, version)

@@ -3,8 +3,10 @@
 package process
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -17,27 +19,30 @@ import (
 // Process is a program that was started, and its descendants.
 type Process struct {
 	cancel context.CancelFunc
+	stdin  io.Closer
 	done   chan struct{}
 	err    error // set before done is closed
 	output tail
 }
 
-// Start starts cmd, and kills it when ctx ends. It keeps the end of the output
-// that cmd sends nowhere else. The program's standard input stays open and
-// silent for as long as this process lives, so that it can watch for our death.
+// Start starts cmd, and kills it when ctx ends. The program's standard input
+// stays open and silent while we live, so that it can watch for our death.
 func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if _, err := cmd.StdinPipe(); err != nil { // Wait closes it
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	p := &Process{cancel: cancel, done: make(chan struct{})}
+	p := &Process{cancel: cancel, stdin: stdin, done: make(chan struct{})}
+	cmd.Stderr = &p.output
 	if cmd.Stdout == nil {
 		cmd.Stdout = &p.output
+	} else {
+		cmd.Stdout = io.MultiWriter(cmd.Stdout, &p.output)
 	}
-	cmd.Stderr = &p.output
 	cmd.WaitDelay = time.Second // an orphan may hold the pipes open
 	cmd.SysProcAttr = ownGroup()
 
@@ -86,10 +91,22 @@ func (p *Process) Wait() error {
 	return p.err
 }
 
-// Kill ends the program, if it still runs, and waits for that.
-func (p *Process) Kill() {
-	p.cancel()
+// Done is closed once the program has ended.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Stop closes the program's standard input, kills it unless it ends within
+// grace, and waits for its end.
+func (p *Process) Stop(grace time.Duration) {
+	_ = p.stdin.Close() // fails only if the program has ended
+	defer time.AfterFunc(grace, p.cancel).Stop()
 	<-p.done
+}
+
+// Said reports whether the end of the program's output holds phrase.
+func (p *Process) Said(phrase string) bool {
+	p.output.mu.Lock()
+	defer p.output.mu.Unlock()
+	return bytes.Contains(p.output.end, []byte(phrase))
 }
 
 // Explain returns err with the program's last lines of output.

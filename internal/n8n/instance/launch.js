@@ -1,0 +1,28 @@
+// Starts n8n: node launch.js PACKAGE COMMAND [ARGUMENT...]
+'use strict';
+
+const fs = require('node:fs');
+const Module = require('node:module');
+const path = require('node:path');
+
+const n8n = process.argv[2];
+
+// Standard input ends when our parent wants us to stop, or has itself died.
+process.stdin.resume().unref?.();
+process.stdin.on('close', () => {
+  Module.flushCompileCache?.();
+  if (process.platform !== 'win32') process.kill(0, 'SIGKILL'); // our own group
+  process.exit(1);
+});
+
+// These come in a file because an environment has a small limit on its size.
+Object.assign(process.env, JSON.parse(fs.readFileSync(process.env.EVIDENCE_VALUES, 'utf8')));
+
+// n8n refuses to switch off a module that its version does not have.
+process.env.N8N_DISABLED_MODULES = process.env.N8N_DISABLED_MODULES.split(',')
+  .filter((name) => [name, `${name}.ee`].some((dir) => fs.existsSync(path.join(n8n, 'dist', 'modules', dir))))
+  .join(',');
+if (!process.env.N8N_DISABLED_MODULES) delete process.env.N8N_DISABLED_MODULES;
+
+process.argv.splice(1, 2, path.join(n8n, 'bin', 'n8n'));
+Module.runMain();

@@ -1,0 +1,141 @@
+package n8n
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const pageSize = "100"
+
+// listed is an execution in a list from the API.
+type listed struct {
+	ID       jsontext.Value `json:"id"` // a string or a number, by version
+	Mode     string         `json:"mode"`
+	Status   string         `json:"status"`
+	WaitTill time.Time      `json:"waitTill"`
+
+	raw jsontext.Value
+}
+
+func (e *listed) path() string {
+	return "executions/" + url.PathEscape(string(bytes.Trim(e.ID, `"`)))
+}
+
+func (e *listed) active() bool {
+	return e.Status == statusNew || e.Status == statusRunning || e.Status == statusWaiting
+}
+
+// over reports whether the execution has ended, or cannot resume by deadline.
+func (e *listed) over(deadline time.Time) bool {
+	if e.Status != statusWaiting {
+		return !e.active()
+	}
+	// A caller is parked for ever while its sub-workflow is, and wakes with it.
+	if e.WaitTill.Year() >= 3000 {
+		return time.Until(deadline) < shortestParking
+	}
+	return e.WaitTill.After(deadline) || time.Now().After(deadline)
+}
+
+// find returns the execution that the request with token started, or nil.
+func find(all []*listed, token string) *listed {
+	i := slices.IndexFunc(all, func(e *listed) bool { return e.Mode == "webhook" && bytes.Contains(e.raw, []byte(token)) })
+	if i < 0 {
+		return nil
+	}
+	return all[i]
+}
+
+// listing lets executions that wait side by side share one call to the API.
+type listing struct {
+	mu    sync.Mutex
+	begun time.Time
+	all   []*listed
+}
+
+// refreshed returns a list that was asked for after this call began.
+func (l *listing) refreshed(list func() ([]*listed, error)) ([]*listed, error) {
+	asked := time.Now()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.begun.After(asked) {
+		begun := time.Now()
+		all, err := list()
+		if err != nil {
+			return nil, err
+		}
+		l.begun, l.all = begun, all
+	}
+	return l.all, nil
+}
+
+// list returns the workflow's executions of that status, or for "" all that are
+// not running.
+func (d *apiDriver) list(ctx context.Context, workflow *Loaded, status string) ([]*listed, error) {
+	query := url.Values{"workflowId": {workflow.id}, "includeData": {"true"}, "limit": {pageSize}}
+	if status != "" {
+		query.Set("status", status)
+	}
+	var all []*listed
+	for {
+		var page struct {
+			Data       []jsontext.Value `json:"data"`
+			NextCursor string           `json:"nextCursor"`
+		}
+		if err := d.client.call(ctx, http.MethodGet, "executions?"+query.Encode(), nil, &page); err != nil {
+			return nil, fmt.Errorf("listing executions: %w", err)
+		}
+		for _, raw := range page.Data {
+			execution := &listed{raw: raw}
+			if err := json.Unmarshal(raw, execution, lenient); err != nil {
+				return nil, fmt.Errorf("listing executions: %w", err)
+			}
+			all = append(all, execution)
+		}
+		if page.NextCursor == "" || page.NextCursor == query.Get("cursor") {
+			return all, nil
+		}
+		query.Set("cursor", page.NextCursor)
+	}
+}
+
+// listFinished also deletes what a workflow's calls to itself leave, which no one awaits.
+func (d *apiDriver) listFinished(ctx context.Context, workflow *Loaded) ([]*listed, error) {
+	all, err := d.list(ctx, workflow, "")
+	for _, execution := range all {
+		if err == nil && execution.Mode != "webhook" && !execution.active() {
+			err = d.delete(ctx, execution)
+		}
+	}
+	return all, err
+}
+
+func (d *apiDriver) stop(ctx context.Context, execution *listed) error {
+	err := d.client.call(ctx, http.MethodPost, execution.path()+"/stop", struct{}{}, nil)
+	if err == nil || hasStatus(err, http.StatusConflict) { // it has ended meanwhile
+		return nil
+	}
+	return fmt.Errorf("stopping an execution: %w", err)
+}
+
+func (d *apiDriver) delete(ctx context.Context, execution *listed) error {
+	if execution.active() {
+		if err := d.stop(ctx, execution); err != nil {
+			return err
+		}
+	}
+	err := d.client.call(ctx, http.MethodDelete, execution.path(), nil, nil)
+	if err == nil || hasStatus(err, http.StatusNotFound) {
+		return nil
+	}
+	return fmt.Errorf("deleting an execution: %w", err)
+}

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -78,6 +79,12 @@ func List() ([]Entry, error) {
 		}
 	}
 	return slices.DeleteFunc(entries, func(e Entry) bool { return !exists(e.lockFile()) }), nil
+}
+
+// Matches reports whether a user means this entry by name: "all", its kind, its
+// own name, or the version of n8n that it belongs to.
+func (e Entry) Matches(name string) bool {
+	return name == "all" || name == string(e.Kind) || name == e.Name || strings.HasPrefix(e.Name, name+"-")
 }
 
 // Complete reports whether the entry was built to its end.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -45,6 +46,9 @@ func Locate(ctx context.Context, spec string, progress io.Writer) (*Install, err
 	if version := strings.TrimPrefix(spec, "v"); IsVersion(version) {
 		return cached(ctx, version, progress)
 	}
+	if image, ok := strings.CutPrefix(spec, imagePrefix); ok {
+		return container(ctx, image, progress)
+	}
 	return existing(ctx, spec, progress)
 }
 
@@ -66,6 +70,21 @@ func (in *Install) Host() string {
 
 // SharesLoopback reports whether this n8n's loopback is the caller's.
 func (in *Install) SharesLoopback() bool { return !in.Desktop }
+
+// ReadFile reads a file of a package that n8n depends on, such as
+// "n8n-nodes-base/package.json". Node knows best where that is.
+func (in *Install) ReadFile(ctx context.Context, name string) ([]byte, error) {
+	const script = `
+const fs = require('fs'), path = require('path'), [, n8n, name] = process.argv;
+const file = require('module').createRequire(path.join(n8n, 'package.json')).resolve.paths(name)
+  .map(dir => path.join(dir, name)).find(fs.existsSync);
+if (!file) throw 'there is no ' + name;
+process.stdout.write(fs.readFileSync(file))`
+	if in.Engine != "" {
+		return in.inImage(ctx, in.Node, "-e", script, in.Package, name)
+	}
+	return output(ctx, "node", exec.Command(in.Node, "-e", script, in.Package, name))
+}
 
 func cached(ctx context.Context, version string, progress io.Writer) (*Install, error) {
 	entry, err := cache.At(cache.N8N, version)

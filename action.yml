@@ -1,0 +1,96 @@
+name: evidence
+description: Verify n8n evidence bundles, or scan workflows for secrets, and annotate what is wrong.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  paths:
+    description: What to check, one path or glob on each line. A glob that matches nothing fails.
+    default: workflow-bundle.zip
+  command:
+    description: verify, or scan for the safety checks alone.
+    default: verify
+  strict:
+    description: Also fail on a warning, and on a check that could not run.
+    default: "true"
+  allow-mismatch:
+    description: Pass a consistent bundle whose observations differ from its expectations.
+    default: "false"
+  articles:
+    description: Markdown or HTML files whose marked figures must match the bundle, one path or glob on each line.
+  digest:
+    description: The digest that the bundle must have.
+  frozen:
+    description: The published freeze that the bundle's protocol must match.
+  signers:
+    description: A file of allowed signers, one of whom must have signed the bundle.
+  sarif:
+    description: A file to write the findings to as SARIF, whether or not the check passes.
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+
+    - name: Build evidence
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        GOWORK=off GOFLAGS='' GOOS='' GOARCH='' CGO_ENABLED=0 \
+          go build -buildvcs=false -o "$RUNNER_TEMP/evidence-action/" ./cmd/evidence
+
+    - name: Check
+      shell: bash
+      # Inputs reach the script as variables, so that none is ever read as shell.
+      env:
+        PATHS: ${{ inputs.paths }}
+        COMMAND: ${{ inputs.command }}
+        STRICT: ${{ inputs.strict }}
+        ALLOW_MISMATCH: ${{ inputs.allow-mismatch }}
+        ARTICLES: ${{ inputs.articles }}
+        DIGEST: ${{ inputs.digest }}
+        FROZEN: ${{ inputs.frozen }}
+        SIGNERS: ${{ inputs.signers }}
+        SARIF: ${{ inputs.sarif }}
+      run: |
+        refuse() { echo "::error title=evidence::$1"; exit 2; }
+        switch() {
+          case "$2" in
+            true) args+=("--$1") ;;
+            false) ;;
+            *) refuse "The input $1 must be true or false." ;;
+          esac
+        }
+        option() { if [ -n "$2" ]; then args+=("--$1=$2"); fi; }
+        # Adds each file that the lines of $2 match, after the prefix $1.
+        files() {
+          local pattern file
+          while IFS=$' \t\r' read -r pattern; do
+            local IFS=''
+            for file in $pattern; do args+=("$1$file"); done
+          done <<< "$2"
+        }
+
+        case "$COMMAND" in
+          verify | scan) args=() ;;
+          *) refuse "The input command must be verify or scan." ;;
+        esac
+        switch strict "$STRICT"
+        switch allow-mismatch "$ALLOW_MISMATCH"
+        option digest "$DIGEST"
+        option frozen "$FROZEN"
+        option signers "$SIGNERS"
+        files --article= "$ARTICLES"
+        args+=(--)
+        files '' "$PATHS"
+
+        evidence="$RUNNER_TEMP/evidence-action/evidence"
+        if [ -n "$SARIF" ]; then
+          # Findings give status 1, here and again below.
+          "$evidence" "$COMMAND" --format sarif "${args[@]}" > "$SARIF" || [ $? = 1 ]
+        fi
+        "$evidence" "$COMMAND" --format github "${args[@]}"

@@ -126,9 +126,9 @@ func (b *Bundle) fail(file, hint, format string, args ...any) {
 
 // Advice that several problems share.
 const (
-	hintDistrust = "Do not unpack this. Ask its author for the zip that `evidence pack` wrote."
-	hintDamaged  = "The zip is damaged or was edited. Download it again."
-	hintLimit    = "No real bundle comes near this limit. Check that this is the right path, and do not unpack it."
+	hintDistrust = "do not unpack this; ask its author for the zip that evidence pack wrote"
+	hintDamaged  = "the zip is damaged or was edited; download it again"
+	hintLimit    = "no real bundle comes near this limit; check that this is the right path, and do not unpack it"
 )
 
 func (b *Bundle) failTooManyEntries() {

@@ -19,7 +19,7 @@ func ReadFS(fsys fs.FS) *Bundle {
 		return b
 	}
 	b.admit(w.files, w.folders)
-	b.checkNotWrapped("Give the zip itself, not the folder that holds it.")
+	b.checkNotWrapped("give the zip itself, not the folder that holds it")
 	return b
 }
 
@@ -54,7 +54,7 @@ func (w *folderWalk) visit(folder string, depth int) {
 			w.addFile(name, entry)
 		default:
 			w.bundle.Remarks = append(w.bundle.Remarks, name)
-			w.bundle.fail(name, "Put a copy of the file in its place.", "is a link or special file, and was not followed")
+			w.bundle.fail(name, "put a copy of the file in its place", "is a link or special file, and was not followed")
 		}
 	}
 }
@@ -99,5 +99,5 @@ func (w *folderWalk) addFile(name string, entry fs.DirEntry) {
 }
 
 func (w *folderWalk) failUnreadable(name string, err error) {
-	w.bundle.fail(name, "Check its name and permissions.", "cannot be read: %v", err)
+	w.bundle.fail(name, "check its name and permissions", "cannot be read: %v", err)
 }

@@ -151,7 +151,7 @@ func (b *Bundle) checkName(name string) {
 	if fault := unsafeName(name); fault != "" {
 		b.fail(name, hintDistrust, "the name %s", fault)
 	} else if fault := unportableName(below); fault != "" {
-		b.fail(below, "Rename the file, so that it unpacks under the same name everywhere.", "the name %s", fault)
+		b.fail(below, "rename the file, so that it unpacks under the same name everywhere", "the name %s", fault)
 	}
 }
 

@@ -32,7 +32,7 @@ func Open(path string) (*Bundle, error) {
 	}
 	if !info.Mode().IsRegular() {
 		return nil, hint.With(fmt.Errorf("%s is neither a file nor a folder", path),
-			"A zip cannot be read from a pipe or device. Save it to a file first.")
+			"a zip cannot be read from a pipe or device; save it to a file first")
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -51,9 +51,9 @@ func ReadFile(name string, r io.ReaderAt, size int64) *Bundle {
 		return ReadZip(r, size)
 	}
 	b := &Bundle{Kind: Loose}
-	advice := "No number can be checked without the rest of a bundle. `evidence scan` runs the safety checks alone."
+	advice := "no number can be checked without the rest of a bundle; evidence scan runs the safety checks alone"
 	if name == ManifestName {
-		advice = "Give the folder that holds it."
+		advice = "give the folder that holds it"
 	}
 	b.fail("", advice, "is a single file, not a bundle")
 	files := []File{{Name: name, Size: size, Open: func() (io.ReadCloser, error) {
@@ -79,17 +79,17 @@ func (b *Bundle) failNotZip(start []byte) {
 	content := strings.TrimLeft(string(start), "\ufeff \t\r\n")
 	switch {
 	case len(start) == 0:
-		b.fail("", "The download did not start. Download it again.", "is empty")
+		b.fail("", "the download did not start; download it again", "is empty")
 	case strings.HasPrefix(content, "PK"):
-		b.fail("", "The download was cut short. Download it again.", "starts like a zip, but its end is missing")
+		b.fail("", "the download was cut short; download it again", "starts like a zip, but its end is missing")
 	case strings.HasPrefix(content, "version https://git-lfs."):
-		b.fail("", "Run `git lfs pull`, or check out with LFS turned on.", "is a Git LFS pointer, not the zip it points to")
+		b.fail("", "run git lfs pull, or check out with LFS turned on", "is a Git LFS pointer, not the zip it points to")
 	case strings.HasPrefix(content, "<"):
-		b.fail("", "A sign-in, error or preview page was saved in its place. Use the link to the raw file.", "is a web page, not a zip")
+		b.fail("", "a sign-in, error or preview page was saved in its place; use the link to the raw file", "is a web page, not a zip")
 	case strings.HasPrefix(content, "{"), strings.HasPrefix(content, "["):
-		b.fail("", "It may be a server's error message, or a workflow: `evidence scan` checks one of those.", "is JSON, not a zip")
+		b.fail("", "it may be a server's error message, or a workflow: evidence scan checks one of those", "is JSON, not a zip")
 	default:
-		b.fail("", "If it is another kind of archive, unpack it and give the folder.", "is not a zip")
+		b.fail("", "if it is another kind of archive, unpack it and give the folder", "is not a zip")
 	}
 }
 

@@ -52,8 +52,8 @@ func TestAccidentsAreNamed(t *testing.T) {
 	} {
 		wantFailure(t, open(t, saved(t, "bundle.zip", []byte(content))), want)
 	}
-	wantFailure(t, open(t, filepath.Dir(saved(t, "bundle.zip", with(t)))), "Give the zip itself")
-	wantFailure(t, open(t, saved(t, ManifestName, []byte("{}"))), "Give the folder")
+	wantFailure(t, open(t, filepath.Dir(saved(t, "bundle.zip", with(t)))), "give the zip itself")
+	wantFailure(t, open(t, saved(t, ManifestName, []byte("{}"))), "give the folder")
 }
 
 func TestLooseFileIsOfferedForScanning(t *testing.T) {

@@ -32,9 +32,9 @@ var errNotListed = errors.New("is not among the allowed signers")
 // ParseSigners reads a file in which each line is either in OpenSSH's allowed
 // signers format (see ssh-keygen(1)) or a public key as in a .pub file.
 func ParseSigners(file []byte) (*Signers, error) {
-	const advice = "Each line is a public key as in a .pub file, or an identity and then the key."
+	const advice = "each line is a public key as in a .pub file, or an identity and then the key"
 	if bytes.Contains(file, []byte("PRIVATE KEY-----")) {
-		return nil, hint.With(errors.New("this is a private key"), "Give the .pub file beside it.")
+		return nil, hint.With(errors.New("this is a private key"), "give the .pub file beside it")
 	}
 	var s Signers
 	for i, line := range strings.Split(string(text.Decode(file)), "\n") {

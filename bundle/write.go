@@ -58,5 +58,5 @@ func (p Problem) err() error {
 	if p.File == "" {
 		return fmt.Errorf("the bundle %s", p.Message)
 	}
-	return hint.With(fmt.Errorf("%q: %s", p.File, p.Message), "Rename or remove the file.")
+	return hint.With(fmt.Errorf("%q: %s", p.File, p.Message), "rename or remove the file")
 }

@@ -27,7 +27,7 @@ func ReadZip(r io.ReaderAt, size int64) *Bundle {
 	z.headerBytes = ix.len
 	if z.readEntries(entries, ix.start) {
 		z.admit(z.files, z.folders)
-		z.checkNotWrapped("A CI service wraps what it stores in a zip of its own. Unzip this once, and verify the zip inside.")
+		z.checkNotWrapped("a CI service wraps what it stores in a zip of its own; unzip this once, and verify the zip inside")
 	}
 	return z.Bundle
 }
@@ -185,9 +185,9 @@ func (z *zipReader) add(e entry, start int64) {
 	name := cmp.Or(e.unicodeName, e.name)
 	switch {
 	case e.flags&flagEncrypted != 0:
-		z.refuse(e, "Zip the bundle again without a password.", "is encrypted")
+		z.refuse(e, "zip the bundle again without a password", "is encrypted")
 	case e.method != zip.Store && e.method != zip.Deflate, e.flags&flagPatch != 0:
-		z.refuse(e, "Unpack it and verify the folder, or zip it again with Deflate.", "is compressed by a method that not every tool reads")
+		z.refuse(e, "unpack it and verify the folder, or zip it again with Deflate", "is compressed by a method that not every tool reads")
 	case kind != 0 && kind != unixFile && kind != unixFolder, e.secondMode:
 		z.refuse(e, hintDistrust, "is a link or special file")
 	case !e.hasOneName():

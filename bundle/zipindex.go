@@ -116,7 +116,7 @@ func (z *zipReader) findIndex() (index, bool) {
 	case !ok:
 		z.fail("", hintDamaged, "has two end records that disagree")
 	case stated.Disk != 0 || stated.IndexDisk != 0 || stated.CountHere != stated.Count:
-		z.fail("", "Join the parts, or zip the bundle again as one file.", "is one part of a split zip")
+		z.fail("", "join the parts, or zip the bundle again as one file", "is one part of a split zip")
 	case stated.Count > MaxEntries:
 		z.failTooManyEntries()
 	case stated.IndexLen > MaxHeaderBytes:

@@ -9,9 +9,12 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// maxOpenBlocks bounds how deep quotes and lists are followed, since the time
-// to parse a line grows with its depth. Deeper ones are read as prose.
-const maxOpenBlocks = 32
+// Quotes and lists past these limits are read as prose. The time to parse a
+// line grows with its depth, and each block takes memory.
+const (
+	maxDepth  = 32
+	maxBlocks = 2 * MaxLines
+)
 
 // blankCode overwrites the fenced code, code spans and escaped characters of a
 // Markdown document with spaces. It returns the offsets of the figure marks
@@ -20,10 +23,10 @@ const maxOpenBlocks = 32
 // Indented code is left in: several dialects indent prose, and a mark that is
 // checked needlessly does less harm than one that is skipped.
 func blankCode(doc []byte) (opensBlock map[int]bool) {
-	opensBlock = make(map[int]bool)
+	g := &guard{opensBlock: make(map[int]bool)}
 	blocks := parser.DefaultBlockParsers()
 	for i := range blocks {
-		blocks[i].Value = guardedParser{blocks[i].Value.(parser.BlockParser), opensBlock}
+		blocks[i].Value = guardedParser{blocks[i].Value.(parser.BlockParser), g}
 	}
 	// Goldmark's inline parsers take quadratic time on some input.
 	root := parser.NewParser(parser.WithBlockParsers(blocks...)).Parse(text.NewReader(doc))
@@ -43,12 +46,17 @@ func blankCode(doc []byte) (opensBlock map[int]bool) {
 		}
 		return ast.WalkSkipChildren, nil
 	})
-	return opensBlock
+	return g.opensBlock
 }
 
-// A guardedParser opens no block too deep, and none at a figure mark.
+// A guardedParser opens no block past the limits, and none at a figure mark.
 type guardedParser struct {
 	parser.BlockParser
+	*guard
+}
+
+type guard struct {
+	blocks     int
 	opensBlock map[int]bool
 }
 
@@ -59,10 +67,14 @@ func (p guardedParser) Open(parent ast.Node, reader text.Reader, pc parser.Conte
 			p.opensBlock[segment.Stop-len(rest)] = true
 			return nil, parser.NoChildren
 		}
-	} else if trigger != nil && len(pc.OpenedBlocks()) >= maxOpenBlocks && parent.Kind() != ast.KindList {
+	} else if trigger != nil && (len(pc.OpenedBlocks()) >= maxDepth || p.blocks >= maxBlocks) && parent.Kind() != ast.KindList {
 		return nil, parser.NoChildren
 	}
-	return p.BlockParser.Open(parent, reader, pc)
+	node, state := p.BlockParser.Open(parent, reader, pc)
+	if node != nil {
+		p.blocks++
+	}
+	return node, state
 }
 
 // blankInline blanks the code spans of a block. In a table, none reaches past

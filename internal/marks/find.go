@@ -36,7 +36,7 @@ func (a *article) findMarks(prose string, v Values) {
 	offers := map[kind]string{figure: v.offer(figure), table: v.offer(table)}
 	var open *mark
 	sound := false // whether the open mark has had no problem so far
-	for at, line := 0, 1; ; {
+	for at, line := 0, 1; len(a.problems) < maxProblems; {
 		skipped := strings.Index(prose[at:], "<!")
 		if skipped < 0 {
 			break
@@ -51,7 +51,7 @@ func (a *article) findMarks(prose string, v Values) {
 
 		wellSpelt := t.text == t.spelling()
 		if !wellSpelt {
-			a.fail(line, "Write exactly "+t.spelling()+", in lower case and without spaces.", "%s is not a well-formed mark", quote(t.text))
+			a.fail(line, "write exactly "+t.spelling()+", in lower case and without spaces", "%s is not a well-formed mark", quote(t.text))
 		}
 		switch {
 		case !t.closes:
@@ -66,7 +66,7 @@ func (a *article) findMarks(prose string, v Values) {
 			}
 			continue
 		case open == nil:
-			a.fail(line, "Open the mark with <!--"+string(t.kind)+":NAME-->, or remove this.", "%s closes no mark", t.spelling())
+			a.fail(line, "open the mark with <!--"+string(t.kind)+":NAME-->, or remove this", "%s closes no mark", t.spelling())
 		case open.kind != t.kind:
 			a.failUnclosed(open)
 		case sound && wellSpelt:
@@ -81,7 +81,7 @@ func (a *article) findMarks(prose string, v Values) {
 }
 
 func (a *article) failUnclosed(m *mark) {
-	a.fail(m.line, "End it with <!--/"+string(m.kind)+"--> before the next mark. Marks do not nest.", "%s %s is not closed", m.kind, quote(m.name))
+	a.fail(m.line, "end it with <!--/"+string(m.kind)+"--> before the next mark; marks do not nest", "%s %s is not closed", m.kind, quote(m.name))
 }
 
 func (t tag) spelling() string {

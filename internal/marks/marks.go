@@ -42,11 +42,20 @@ type Problem struct {
 	Message, Hint string
 }
 
+// Limits on an article. They bound the memory that parsing it takes.
+const (
+	MaxBytes = 16 << 20
+	MaxLines = 100_000 // of Markdown
+)
+
+// maxProblems is where the list of an article's problems is cut off.
+const maxProblems = 1000
+
 // maxPlaceholder is how many bytes of text [Fill] will replace that are not a
 // table. More than that is prose caught in a mark, and must not be lost.
 const maxPlaceholder = 80
 
-const hintFill = "Correct it, or fill the marks again with `evidence fill` (for method.md, `evidence pack`)."
+const hintFill = "correct it, or fill the marks again with evidence fill (for method.md, evidence pack)"
 
 // Check compares each mark in doc with its value, and returns how many marks it
 // compared. The extension of name tells HTML from Markdown.
@@ -76,7 +85,7 @@ func Fill(name string, doc []byte, v Values) (filled []byte, count int, problems
 	done := 0
 	for _, m := range a.marks {
 		if !m.replaceable(a.text[m.from:m.to]) {
-			a.fail(m.line, "Move that text out of the mark.", "%s %s holds other text, which filling would remove", m.kind, m.name)
+			a.fail(m.line, "move that text out of the mark", "%s %s holds other text, which filling would remove", m.kind, m.name)
 			continue
 		}
 		out.WriteString(a.text[done:m.start])
@@ -118,6 +127,10 @@ func read(name string, doc []byte, v Values) *article {
 	if firstLine, _, _ := strings.Cut(a.text, "\n"); strings.HasSuffix(firstLine, "\r") {
 		a.newline = "\r\n"
 	}
+	if len(doc) > MaxBytes || !a.html && strings.Count(a.text, "\n") > MaxLines {
+		a.fail(1, "move images and data into files of their own", "is past the limit of %d MiB or %d lines", MaxBytes>>20, MaxLines)
+		return a
+	}
 	if !a.html {
 		a.opensBlock = blankCode(decoded)
 	}
@@ -134,7 +147,9 @@ func (m mark) replaceable(stated string) bool {
 }
 
 func (a *article) fail(line int, hint, format string, args ...any) {
-	a.problems = append(a.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
+	if len(a.problems) < maxProblems {
+		a.problems = append(a.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
+	}
 }
 
 func (a *article) sortedProblems() []Problem {
@@ -157,11 +172,11 @@ func (v Values) offer(k kind) string {
 	}
 	switch {
 	case len(names) == 0:
-		return fmt.Sprintf("The bundle has no %ss.", k)
+		return fmt.Sprintf("the bundle has no %ss", k)
 	case len(names) > most:
 		names = append(names[:most], "…")
 	}
-	return fmt.Sprintf("The bundle's %ss are: %s.", k, strings.Join(names, ", "))
+	return fmt.Sprintf("the bundle's %ss are: %s", k, strings.Join(names, ", "))
 }
 
 // quote shows a short text, and gives only the length of a long one.

@@ -71,7 +71,7 @@ func TestCheckFails(t *testing.T) {
 		"<!--figure:sent-->70.0<!--/figure-->":    `states "70.0"`,
 		"<!--figure:sent--> 70<!--/figure-->":     `states " 70"`,
 		"<!--figure:sent-->'1'70<!--/figure-->":   "states \"`1`70\"",
-		"<!--figure:snet-->70<!--/figure-->":      `no figure "snet" The bundle's figures are: ratio, sent.`,
+		"<!--figure:snet-->70<!--/figure-->":      `no figure "snet" the bundle's figures are: ratio, sent`,
 		"<!--table:sent--><!--/table-->":          `no table "sent"`,
 		"<!--figure:sent-->70":                    "not closed",
 		"<!--figure:sent-->70<!--figure-->":       "not closed",
@@ -193,10 +193,21 @@ func TestFillLosesNoProse(t *testing.T) {
 	}
 }
 
+func TestLimits(t *testing.T) {
+	for _, doc := range []string{strings.Repeat("x", MaxBytes), strings.Repeat("\n", MaxLines+1)} {
+		if checked, problems := Check("a.md", []byte(doc+expand("RIGHT")), values); checked != 0 || len(problems) != 1 {
+			t.Errorf("checked %d, with problems %v", checked, problems)
+		}
+	}
+	if _, problems := Check("a.md", bytes.Repeat([]byte(expand("WRONG CLOSE")), 2*maxProblems), values); len(problems) != maxProblems {
+		t.Errorf("got %d problems", len(problems))
+	}
+}
+
 // BenchmarkAwkward shows that no shape of input is much slower than another.
 func BenchmarkAwkward(b *testing.B) {
 	for _, unit := range []string{"text\n", "<!", "<!--", "> ", "- ", "- a\n  ", "'", "' '' ", "[a](", "RIGHT", "RIGHT\n", "OPENCLOSE ", "OPEN", "a|b\n-|-\n", "\n", " ", "\t>"} {
-		doc := bytes.Repeat([]byte(expand(unit)), 1<<20/len(expand(unit)))
+		doc := bytes.Repeat([]byte(expand(unit)), MaxLines/2)
 		b.Run(unit, func(b *testing.B) {
 			b.SetBytes(int64(len(doc)))
 			for b.Loop() {

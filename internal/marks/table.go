@@ -31,7 +31,7 @@ func (a *article) checkTable(m mark, stated string, want Table) {
 	}
 	rows, err := parse(stated)
 	if err != nil {
-		a.fail(m.line, "The mark must hold the table and nothing else. "+hintFill, "table %s %v", m.name, err)
+		a.fail(m.line, "the mark must hold the table and nothing else; "+hintFill, "table %s %v", m.name, err)
 		return
 	}
 	if len(rows) != 1+len(want.Rows) {

@@ -165,6 +165,11 @@ func TestAnnotationsPointAtFilesOnDisk(t *testing.T) {
 		holds(t, printed(t, "github", r), "file=b/runs.csv,line=3,")
 		holds(t, printed(t, "sarif", r), `"uri": "b/runs.csv"`, `"startLine": 3`)
 	}
+
+	must(t, os.WriteFile("post.md", nil, 0o666))
+	r := failed()
+	r.Findings = []verify.Finding{{Check: verify.Aggregates, Severity: verify.Error, File: "post.md", Line: 7}}
+	holds(t, printed(t, "github", r), "file=post.md,line=7,")
 }
 
 func TestJUnit(t *testing.T) {

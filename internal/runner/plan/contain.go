@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"evidence/internal/hint"
 	"evidence/internal/jsontree"
@@ -31,7 +32,7 @@ func refuse(refusals []refusal) error {
 // contain edits w so that nothing can run but what the socket guard holds and
 // the fixtures answer, and notes the nodes for which that cannot be done.
 func (p *planner) contain(file string, w *workflow.Workflow, starts []string, v *variant) error {
-	reached := reachable(w, starts, v.canned)
+	reached := Reachable(w, starts, v.canned)
 	for _, n := range w.Nodes() {
 		items, isCanned := v.canned[n.Name()]
 		switch {
@@ -41,8 +42,8 @@ func (p *planner) contain(file string, w *workflow.Workflow, starts []string, v 
 		case isCanned:
 			can(n, items)
 			p.Substitute(schema.SubstitutedOutput, file, n.Name(), "replaced by the protocol's canned output, in the scenarios that give one")
-		case p.danger(n) != "":
-			if r := (refusal{file, n.Name(), p.danger(n)}); !slices.Contains(p.refusals, r) {
+		case Danger(p.protocol, n) != "":
+			if r := (refusal{file, n.Name(), Danger(p.protocol, n)}); !slices.Contains(p.refusals, r) {
 				p.refusals = append(p.refusals, r)
 			}
 		case n.Kind() == workflow.SubWorkflow:
@@ -54,8 +55,8 @@ func (p *planner) contain(file string, w *workflow.Workflow, starts []string, v 
 	return nil
 }
 
-// danger says why a node must not run, or returns "".
-func (p *planner) danger(n *workflow.Node) string {
+// Danger says why a node must not run, or returns "".
+func Danger(protocol *schema.Protocol, n *workflow.Node) string {
 	switch n.Kind() {
 	case workflow.Shell:
 		return "runs shell commands"
@@ -68,12 +69,12 @@ func (p *planner) danger(n *workflow.Node) string {
 	case workflow.Community:
 		return "is a community node"
 	case workflow.SubWorkflow:
-		return p.subWorkflowDanger(n)
+		return subWorkflowDanger(protocol, n)
 	}
 	return ""
 }
 
-func (p *planner) subWorkflowDanger(n *workflow.Node) string {
+func subWorkflowDanger(protocol *schema.Protocol, n *workflow.Node) string {
 	switch source, reference := n.Source(); {
 	case source == workflow.FromInline:
 		if inline, _ := n.Inline(); inline == nil {
@@ -81,7 +82,7 @@ func (p *planner) subWorkflowDanger(n *workflow.Node) string {
 		}
 	case source != workflow.FromID:
 		return "runs a workflow from outside the experiment"
-	case p.protocol.Subworkflows[reference] == "":
+	case protocol.Subworkflows[reference] == "" && !isOwnID(reference):
 		return fmt.Sprintf("runs the workflow %q, which the protocol's subworkflows do not list", reference)
 	}
 	return ""
@@ -90,18 +91,26 @@ func (p *planner) subWorkflowDanger(n *workflow.Node) string {
 func (p *planner) containSubWorkflow(file string, n *workflow.Node, v *variant) error {
 	source, published := n.Source()
 	if source == workflow.FromInline {
-		inline, _ := n.Inline() // danger has read it
+		inline, _ := n.Inline() // Danger has read it
 		err := p.contain(file, inline, entries(inline), v)
 		n.SetInline(inline)
 		return err
 	}
-	private, err := p.subWorkflow(published, v)
+	called := p.protocol.Subworkflows[published]
+	if isOwnID(published) {
+		called = file
+	}
+	private, err := p.subWorkflow(called, v)
 	if id := n.Parameter("workflowId"); id.Kind() == jsontree.Object {
 		id.Set("value", private)
 	} else {
 		n.Parameters().Set("workflowId", private)
 	}
 	return err
+}
+
+func isOwnID(reference string) bool {
+	return strings.ReplaceAll(reference, " ", "") == "={{$workflow.id}}"
 }
 
 // switchOff makes sure of a node that is not meant to run. n8n looks up the type
@@ -113,7 +122,7 @@ func (p *planner) switchOff(file string, n *workflow.Node) {
 	if !n.Disabled() {
 		p.Substitute(schema.SubstitutedDisabled, file, n.Name(), "disabled where the trigger does not lead to it")
 	}
-	if p.danger(n) != "" {
+	if Danger(p.protocol, n) != "" {
 		n.Replace(workflow.Base+"noOp", 1, nil)
 	}
 	n.JSON.Set("disabled", true)

@@ -14,7 +14,7 @@ import (
 type variant struct {
 	number int
 	canned map[string]schema.Items
-	subs   map[string]*Copy // by published id
+	subs   map[string]*Copy // by file
 }
 
 func (p *planner) variantFor(scenario schema.Scenario) *variant {
@@ -76,17 +76,13 @@ func startOf(c *Copy, name string) (string, error) {
 	return "", hint.With(err, "set trigger in the protocol to one of "+quoted(triggers))
 }
 
-// subWorkflow returns the private id of the sub-workflow that is published as id.
-func (p *planner) subWorkflow(id string, v *variant) (string, error) {
-	if sub := v.subs[id]; sub != nil {
+// subWorkflow returns the id of the copy that stands for a file when it is called.
+func (p *planner) subWorkflow(file string, v *variant) (string, error) {
+	if sub := v.subs[file]; sub != nil {
 		return sub.ID, nil
 	}
-	file := p.protocol.Subworkflows[id]
-	sub := &Copy{File: file, Workflow: p.workflows[file].Clone(), ID: id}
-	if v.number > 0 {
-		sub.ID = fmt.Sprintf("%sVariant%d", id, v.number)
-	}
-	v.subs[id] = sub // before its own nodes, which may call it
+	sub := &Copy{File: file, Workflow: p.workflows[file].Clone(), ID: fmt.Sprint("sub", len(p.SubWorkflows)+1)}
+	v.subs[file] = sub // before its own nodes, which may call it
 	p.SubWorkflows = append(p.SubWorkflows, sub)
 	return sub.ID, p.contain(file, sub.Workflow, entries(sub.Workflow), v)
 }
@@ -102,9 +98,9 @@ func entries(w *workflow.Workflow) []string {
 	return names
 }
 
-// reachable returns the nodes that can run: those downstream of the starts, and
+// Reachable returns the nodes that can run: those downstream of the starts, and
 // the models, memories and tools that they use.
-func reachable(w *workflow.Workflow, starts []string, canned map[string]schema.Items) map[string]bool {
+func Reachable(w *workflow.Workflow, starts []string, canned map[string]schema.Items) map[string]bool {
 	next := map[string][]string{}
 	for _, c := range w.Connections() {
 		if _, isCanned := canned[c.To]; c.Type == workflow.Main {

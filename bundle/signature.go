@@ -56,7 +56,7 @@ func parseSignature(armoured []byte) (*sshsig.Signature, bool) {
 	body, begins := strings.CutPrefix(string(armoured), "-----BEGIN "+sshsig.PEMType+"-----")
 	body, ends := strings.CutSuffix(strings.TrimSpace(body), "-----END "+sshsig.PEMType+"-----")
 	blob, err := base64.StdEncoding.DecodeString(body)
-	if !begins || !ends || err != nil {
+	if len(armoured) > MaxSignatureBytes || !begins || !ends || err != nil {
 		return nil, false
 	}
 	signature, err := sshsig.ParseSignature(blob)

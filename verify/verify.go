@@ -29,6 +29,8 @@ type Options struct {
 	Freeze *Freeze
 	// Articles are texts about the bundle whose marked figures must be right.
 	Articles []Article
+	// Signers, if set, are the keys of which one must have signed the bundle.
+	Signers *bundle.Signers
 }
 
 // Article is a Markdown or HTML file. Its name's extension says which.
@@ -50,6 +52,7 @@ var checks = []check{
 	{Rows, checkRows},
 	{Aggregates, checkAggregates},
 	{Protocol, checkProtocol},
+	{Signature, checkSignature},
 }
 
 // Path verifies the zip or folder at path. The error is for a path that cannot

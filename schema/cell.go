@@ -58,7 +58,7 @@ func (c *Column) Parse(cell []byte) (int64, error) {
 
 func (c *Column) checkString(cell []byte) error {
 	if c.Enum == nil {
-		if first := cell[0]; first < 'A' && strings.IndexByte(FormulaStarts, first) >= 0 {
+		if StartsLikeFormula(cell) {
 			return errFormula
 		}
 		return nil

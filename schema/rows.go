@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -67,15 +68,32 @@ const (
 // formula it is written with a leading apostrophe, which readers drop.
 type Text string
 
-// FormulaStarts holds the characters with which no text cell may start.
-const FormulaStarts = "=+-@\t\r"
-
 // MarshalCSV returns the cell as it is written.
 func (t Text) MarshalCSV() (string, error) {
-	if t != "" && strings.IndexByte(FormulaStarts+"'", t[0]) >= 0 {
+	if StartsLikeFormula([]byte(strings.TrimLeft(string(t), "'"))) {
 		return "'" + string(t), nil
 	}
 	return string(t), nil
+}
+
+// Unguard returns the text of a written cell.
+func Unguard(cell []byte) []byte {
+	if len(cell) > 0 && cell[0] == '\'' && StartsLikeFormula(bytes.TrimLeft(cell, "'")) {
+		return cell[1:]
+	}
+	return cell
+}
+
+// StartsLikeFormula reports whether a spreadsheet might evaluate a cell.
+func StartsLikeFormula(cell []byte) bool {
+	if len(cell) == 0 {
+		return false
+	}
+	switch cell[0] {
+	case '=', '+', '-', '@', '\t', '\r':
+		return true
+	}
+	return false
 }
 
 // TimeLayout is the one form that times take in tables and timelines.

@@ -29,12 +29,7 @@ type Row struct {
 
 // Text returns a cell without the apostrophe that guards it in a spreadsheet.
 // It is empty for a column that the file lacks, and valid until the next row.
-func (r *Row) Text(column int) []byte {
-	if cell := r.cells[column]; len(cell) > 0 && cell[0] == '\'' {
-		return cell[1:]
-	}
-	return r.cells[column]
-}
+func (r *Row) Text(column int) []byte { return schema.Unguard(r.cells[column]) }
 
 // Int returns an integer cell, or a time as a [schema.Timestamp].
 func (r *Row) Int(column int) int64 { return r.numbers[column] }

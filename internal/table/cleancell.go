@@ -1,0 +1,135 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"evidence/internal/hint"
+	"evidence/schema"
+)
+
+// Each error completes a sentence that starts with the cell.
+var (
+	errSeparator = hint.With(errors.New("is ambiguous: its mark may separate thousands or decimals"),
+		"format the column without a thousands separator, and with a decimal point")
+	errDayOrMonth = hint.With(errors.New("is ambiguous: the day or the month may come first"),
+		"write times as 2027-01-31T09:30:00.000Z")
+	errExponent = hint.With(errors.New("has lost digits to scientific notation"), "format the column as a plain number")
+)
+
+// cleanCell returns the strict form of a cell, and never guesses.
+func cleanCell(column *schema.Column, cell string, separator rune) (string, error) {
+	if column.Type == schema.Decimal && separator == ';' && strings.Contains(cell, ".") && isAmbiguous(cell) {
+		return "", errSeparator // where semicolons separate, a point usually groups thousands
+	}
+	_, strictErr := column.Parse([]byte(cell))
+	if strictErr == nil {
+		return cell, nil
+	}
+
+	var err error
+	switch {
+	case column.Type == schema.Integer, column.Type == schema.Decimal:
+		cell, err = cleanNumber(cell, column.Type == schema.Integer)
+	case column.Type == schema.DateTime:
+		cell, err = cleanTime(cell)
+	case column.Type == schema.Boolean, column.Enum != nil:
+		cell = strings.ToLower(cell)
+	default:
+		cell, _ = schema.Text(cell).MarshalCSV()
+	}
+	if err != nil {
+		return "", err
+	}
+	if _, err := column.Parse([]byte(cell)); err != nil {
+		return "", hint.With(strictErr, "correct the cell; a column that may have empty cells is declared with a ?, as in number?")
+	}
+	return cell, nil
+}
+
+// numberForms are the ways to write a number with grouped digits or either
+// decimal mark. Each captures the sign, the whole part and the fraction.
+var numberForms = sync.OnceValue(func() []*regexp.Regexp {
+	var forms []*regexp.Regexp
+	for _, form := range []string{
+		`(\d*)(?:[.,](\d+))?`,
+		`(\d{1,3}(?:[ '’\x{a0}\x{202f}]\d{3})+)(?:[.,](\d+))?`,
+		`(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?`,
+		`(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?`,
+	} {
+		forms = append(forms, regexp.MustCompile(`^(?:([-−])|\+)?`+form+`$`))
+	}
+	return forms
+})
+
+// isAmbiguous reports whether a number is written like 1,234 or 1.234.
+func isAmbiguous(cell string) bool {
+	digits := strings.TrimLeft(cell, "+-−")
+	mark := strings.IndexAny(digits, ".,")
+	_, err := strconv.ParseUint(digits[:max(mark, 0)]+digits[mark+1:], 10, 64)
+	return err == nil && mark >= 1 && mark <= 3 && len(digits) == mark+4 && digits[0] != '0'
+}
+
+func cleanNumber(cell string, integer bool) (string, error) {
+	if isAmbiguous(cell) {
+		return "", errSeparator
+	}
+	if float, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil && strings.ContainsAny(cell, "eE") {
+		if integer {
+			return "", errExponent
+		}
+		return strconv.FormatFloat(float, 'f', -1, 64), nil
+	}
+	for _, form := range numberForms() {
+		if m := form.FindStringSubmatch(cell); m != nil && m[2]+m[3] != "" {
+			return joinNumber(m[1] != "", m[2], m[3], integer), nil
+		}
+	}
+	return cell, nil
+}
+
+func joinNumber(negative bool, whole, fraction string, integer bool) string {
+	whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' || r > '9' }), "")
+	number := cmp.Or(strings.TrimLeft(whole, "0"), "0")
+	if integer {
+		fraction = strings.TrimRight(fraction, "0")
+	}
+	if fraction != "" {
+		number += "." + fraction
+	}
+	if negative && number != "0" {
+		return "-" + number
+	}
+	return number
+}
+
+// cleanTime reads ISO 8601 and the usual forms of spreadsheets. A time with no
+// zone is in UTC.
+func cleanTime(cell string) (string, error) {
+	var readings []time.Time
+	for _, date := range []string{"2006-01-02T", "2006-01-02 ", "2006/1/2 ", "2.1.2006 ", "2/1/2006 ", "1/2/2006 "} {
+		for _, clock := range []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 UTC", "15:04:05", "3:04:05 PM", "15:04"} {
+			if t, err := time.Parse(date+clock, cell); err == nil {
+				readings = append(readings, t)
+				break
+			}
+		}
+		if len(readings) > 0 && date != "2/1/2006 " {
+			break
+		}
+	}
+	switch {
+	case len(readings) == 0 && strings.Count(cell, "/") == 2 && !strings.Contains(cell, ":"):
+		return "", errDayOrMonth
+	case len(readings) == 0:
+		return cell, nil
+	case !readings[0].Equal(readings[len(readings)-1]):
+		return "", errDayOrMonth
+	}
+	return schema.Timestamp(readings[0].UnixMilli()).String(), nil
+}

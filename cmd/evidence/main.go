@@ -30,8 +30,11 @@ var errFindings = errors.New("findings")
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// Authors.
+		freezeCommand(),
+		packCommand(),
 
 		// Readers.
+		verifyCommand(),
 
 		// Housekeeping.
 		cacheCommand(),

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"evidence/internal/text"
+	"evidence/schema"
+	"evidence/verify"
+)
+
+func verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "verify",
+		Usage:     "check that a bundle is whole and clean, and that its numbers follow from its rows",
+		ArgsUsage: "BUNDLE...",
+		Description: `A bundle is a zip or an unzipped folder. Nothing is extracted, run or fetched.
+
+Example:
+   evidence verify workflow-bundle.zip
+   evidence verify --strict --format github dist/*.zip`,
+		Flags: []cli.Flag{
+			formatFlag(),
+			strictFlag(),
+			allowMismatchFlag(),
+			&cli.StringSliceFlag{Name: "article", Usage: "also check the marked figures in this Markdown or HTML `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "digest", Usage: "fail unless the bundle has this digest, in `HEX`"},
+			&cli.StringFlag{Name: "frozen", Usage: "fail unless the bundle keeps to the freeze published as `FILE`", TakesFile: true},
+		},
+		Action: func(c *cli.Context) error {
+			if err := needArgs(c, 1, -1); err != nil {
+				return err
+			}
+			opts, err := verifyOptions(c)
+			if err != nil {
+				return err
+			}
+			return reportEach(c, func(path string) (*verify.Report, error) { return verify.Path(path, opts) })
+		},
+	}
+}
+
+// verifyOptions asks whether a flag is set, not whether it is empty: an unset
+// variable in a CI job must not switch a check off.
+func verifyOptions(c *cli.Context) (verify.Options, error) {
+	opts := verify.Options{Strict: c.Bool("strict"), AllowMismatch: c.Bool("allow-mismatch")}
+	if c.IsSet("digest") {
+		opts.Digest = strings.TrimPrefix(strings.TrimSpace(c.String("digest")), "sha256:")
+		if sum, err := hex.DecodeString(opts.Digest); err != nil || len(sum) != 32 {
+			return opts, usageError(c, errors.New("--digest takes the 64 hexadecimal digits that run, pack and verify print"))
+		}
+	}
+	if c.IsSet("frozen") {
+		saved, err := readDocument(c.String("frozen"))
+		if err != nil {
+			return opts, err
+		}
+		if opts.Freeze, err = verify.ParseFreeze(text.Decode(saved)); err != nil {
+			return opts, fmt.Errorf("%s: %w", c.String("frozen"), err)
+		}
+	}
+	for _, path := range c.StringSlice("article") {
+		content, err := readDocument(path)
+		if err != nil {
+			return opts, err
+		}
+		opts.Articles = append(opts.Articles, verify.Article{Name: path, Content: content})
+	}
+	return opts, nil
+}
+
+// readDocument reads a file that the caller named, within the limit for documents.
+func readDocument(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, schema.MaxDocumentBytes+1))
+	if len(content) > schema.MaxDocumentBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, schema.MaxDocumentBytes>>20)
+	}
+	return content, err
+}

@@ -1,0 +1,34 @@
+# Where make install puts the binary. The default is Go's own place for them.
+PREFIX ?=
+
+export CGO_ENABLED := 0
+
+.PHONY: build install test test-short lint fuzz bench
+
+build:
+	go build -trimpath -o bin/ ./cmd/evidence
+
+install:
+	$(if $(PREFIX),GOBIN="$(abspath $(PREFIX))/bin") go install -trimpath ./cmd/evidence
+
+# One package at a time: side by side, they would starve each other's n8n into false timeouts.
+test:
+	go test -p 1 -timeout 40m ./...
+
+test-short:
+	go test -short ./...
+
+lint:
+	golangci-lint run
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
+	GOOS=js GOARCH=wasm go vet ./verify
+
+FUZZTIME ?= 1m
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
+bench: build
+	go run ./internal/bench -evidence bin/evidence $(BENCH)

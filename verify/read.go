@@ -9,10 +9,12 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"evidence/bundle"
+	"evidence/internal/secrets"
 	"evidence/internal/tally"
 	"evidence/internal/workflow"
 	"evidence/schema"
@@ -30,6 +32,10 @@ type file struct {
 	content  []byte          // of a document: a file that the checks need whole
 	problems schema.Problems // with its form
 	workflow *workflow.Workflow
+
+	survey
+	nameSecrets []secrets.Match
+	zipScanned  bool // its entries have a report of their own
 }
 
 // sound reports whether the file is there, readable and well formed.
@@ -37,12 +43,12 @@ func (f *file) sound() bool { return f != nil && f.err == nil && f.problems == n
 
 // read passes once over every file: the manifest first, since the protocol in
 // it gives the tables their shape, and then the others side by side.
-func read(b *bundle.Bundle, opts Options) *subject {
-	s := newSubject(b, opts)
+func (s *subject) read() {
+	s.remarkSecrets = secrets.Scan("", []byte(s.bundle.Root+"\n"+strings.Join(s.bundle.Remarks, "\n")))
 	if f := s.manifestFile; f != nil {
 		f.stream(func(r io.Reader) { s.readDocument(f, r) })
 	}
-	if s.protocol != nil {
+	if s.protocol != nil && !s.safetyOnly {
 		s.tables = tally.NewReader(s.protocol)
 	}
 
@@ -58,12 +64,12 @@ func read(b *bundle.Bundle, opts Options) *subject {
 		}
 	}
 	_ = reading.Wait() // errors stay with their files
-	return s
 }
 
 // stream hands the content to parse, and meanwhile to everything that must see
 // all of every file, however early parse gives up.
 func (f *file) stream(parse func(io.Reader)) {
+	f.nameSecrets = secrets.ScanName(f.Name)
 	in, err := f.Open()
 	if err != nil {
 		f.err = err
@@ -71,11 +77,12 @@ func (f *file) stream(parse func(io.Reader)) {
 	}
 	defer in.Close()
 
-	hash := sha256.New()
-	tapped := &tap{in: in, out: hash}
+	hash, scanner := sha256.New(), secrets.NewScanner(f.Name)
+	tapped := &tap{in: in, out: io.MultiWriter(hash, scanner)}
 	parse(tapped)
 	_, _ = io.Copy(io.Discard, tapped) // the tap keeps the error
 	f.sha256, f.head = hex.EncodeToString(hash.Sum(nil)), tapped.head
+	f.survey = surveyFile(f, scanner)
 	if !errors.Is(tapped.err, io.EOF) {
 		f.err, f.problems = tapped.err, nil
 	}
@@ -100,6 +107,7 @@ func (t *tap) Read(p []byte) (n int, _ error) {
 
 func (s *subject) parse(f *file, r io.Reader) {
 	switch {
+	case s.safetyOnly:
 	case s.byName[f.Name] != f: // clutter, or a repeated name
 	case s.tables != nil && s.tables.Wants(f.Name):
 		f.problems = s.tables.Read(f.Name, r, f.Size)
@@ -135,7 +143,7 @@ func (s *subject) readDocument(f *file, r io.Reader) {
 	case f.Name == schema.CapturesFile:
 		s.captures, err = schema.DecodeCaptures(content)
 	case schema.IsWorkflowFile(f.Name):
-		// Parsed whatever the schema says, so that the safety checks see it.
+		// Parsed whatever the schema says, so that the other checks see it.
 		var unreadable error
 		f.workflow, unreadable = workflow.Parse(content)
 		err = cmp.Or(schema.Validate(f.Name, content), unreadable)

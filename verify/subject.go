@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"evidence/bundle"
+	"evidence/internal/secrets"
 	"evidence/internal/tally"
 	"evidence/internal/workflow"
 	"evidence/schema"
@@ -16,6 +17,10 @@ type subject struct {
 	files         []*file          // all that the container holds
 	byName        map[string]*file // without clutter
 	documentBytes int64
+	remarkSecrets []secrets.Match // in the container's comments and the like
+
+	safetyOnly bool // no table or derived file is parsed
+	loose      bool // working files, not something to publish as it is
 
 	// Each of these is nil if it is missing or could not be read.
 	manifestFile *file

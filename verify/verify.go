@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"evidence/bundle"
+	"evidence/schema"
 )
 
 // Options says what the caller accepts and trusts. Nothing in a bundle can set
@@ -22,6 +23,10 @@ type Options struct {
 	AllowMismatch bool
 	// AllowIncomplete accepts an honest bundle in the state FROZEN or ABORTED.
 	AllowIncomplete bool
+	// Waivers turn the possible secrets with these fingerprints into notes.
+	Waivers []schema.Waiver
+	// AcceptWaivers does the same for the waivers in the bundle's manifest.
+	AcceptWaivers bool
 
 	// Digest, if set, is the digest that the bundle must have, in hexadecimal.
 	Digest string
@@ -52,6 +57,9 @@ var checks = []check{
 	{Rows, checkRows},
 	{Aggregates, checkAggregates},
 	{Protocol, checkProtocol},
+	{Workflow, checkWorkflow},
+	{Credentials, checkCredentials},
+	{Executables, checkExecutables},
 	{Signature, checkSignature},
 }
 
@@ -68,7 +76,8 @@ func Path(path string, opts Options) (*Report, error) {
 
 // Bundle verifies an opened bundle, which the report calls name.
 func Bundle(name string, b *bundle.Bundle, opts Options) *Report {
-	s := read(b, opts)
+	s := newSubject(b, opts)
+	s.read()
 	report := s.run(name, checks)
 	if s.manifestFile != nil {
 		report.Digest = s.manifestFile.sha256
@@ -78,6 +87,7 @@ func Bundle(name string, b *bundle.Bundle, opts Options) *Report {
 	if summary := report.Contents.Summary; summary != nil {
 		report.Figures = summary.Figures
 	}
+	s.redact(report)
 	return report
 }
 

@@ -26,6 +26,7 @@ verify --frozen.
 
 Example:
    evidence freeze my-experiment`,
+		Flags: []cli.Flag{waiveFlag()},
 		Action: func(c *cli.Context) error {
 			if err := needArgs(c, 1, 1); err != nil {
 				return err
@@ -41,8 +42,12 @@ Example:
 				return nil
 			}
 
+			waived, err := waivers(c)
+			if err != nil {
+				return err
+			}
 			e.FrozenAt = time.Now().UTC().Truncate(time.Second)
-			frozen, err := pack.Build(pack.Input{Experiment: e})
+			frozen, err := pack.Build(pack.Input{Experiment: e, Waivers: waived})
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"evidence/internal/hint"
+	"evidence/internal/secrets"
 	"evidence/internal/text"
 	"evidence/internal/version"
 )
@@ -32,9 +33,12 @@ func commands() []*cli.Command {
 		// Authors.
 		freezeCommand(),
 		packCommand(),
+		cleanCommand(),
 
 		// Readers.
 		verifyCommand(),
+		inspectCommand(),
+		scanCommand(),
 
 		// Housekeeping.
 		cacheCommand(),
@@ -80,7 +84,7 @@ func printError(w io.Writer, err error) {
 		message += "\nhint: " + advice
 	}
 	indent := ""
-	for line := range strings.SplitSeq(message, "\n") {
+	for line := range strings.SplitSeq(secrets.Redact(message), "\n") {
 		fmt.Fprintln(w, indent+text.Printable(line))
 		indent = "  "
 	}

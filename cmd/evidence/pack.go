@@ -22,7 +22,7 @@ elsewhere. It is only read, and nothing is written unless every check passes.
 
 Example:
    evidence pack my-experiment -o dist/workflow-bundle.zip`,
-		Flags: []cli.Flag{outputFlag(), allowMismatchFlag()},
+		Flags: []cli.Flag{outputFlag(), allowMismatchFlag(), waiveFlag()},
 		Action: func(c *cli.Context) error {
 			if err := needArgs(c, 1, 1); err != nil {
 				return err
@@ -42,6 +42,9 @@ Example:
 			in, err := pack.FromFolder(c.Args().First(), scratch)
 			if err != nil {
 				return fmt.Errorf("%s: %w", c.Args().First(), err)
+			}
+			if in.Waivers, err = waivers(c); err != nil {
+				return err
 			}
 			packed, err := pack.Build(in)
 			if err != nil {

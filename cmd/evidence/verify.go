@@ -29,6 +29,8 @@ Example:
 			formatFlag(),
 			strictFlag(),
 			allowMismatchFlag(),
+			waiveFlag(),
+			acceptWaiversFlag(),
 			&cli.StringSliceFlag{Name: "article", Usage: "also check the marked figures in this Markdown or HTML `FILE`", TakesFile: true},
 			&cli.StringFlag{Name: "digest", Usage: "fail unless the bundle has this digest, in `HEX`"},
 			&cli.StringFlag{Name: "frozen", Usage: "fail unless the bundle keeps to the freeze published as `FILE`", TakesFile: true},
@@ -49,7 +51,14 @@ Example:
 // verifyOptions asks whether a flag is set, not whether it is empty: an unset
 // variable in a CI job must not switch a check off.
 func verifyOptions(c *cli.Context) (verify.Options, error) {
-	opts := verify.Options{Strict: c.Bool("strict"), AllowMismatch: c.Bool("allow-mismatch")}
+	waived, err := waivers(c)
+	if err != nil {
+		return verify.Options{}, err
+	}
+	opts := verify.Options{
+		Strict: c.Bool("strict"), AllowMismatch: c.Bool("allow-mismatch"),
+		Waivers: waived, AcceptWaivers: c.Bool("accept-waivers"),
+	}
 	if c.IsSet("digest") {
 		opts.Digest = strings.TrimPrefix(strings.TrimSpace(c.String("digest")), "sha256:")
 		if sum, err := hex.DecodeString(opts.Digest); err != nil || len(sum) != 32 {

@@ -11,9 +11,6 @@ import (
 	"evidence/internal/text"
 )
 
-// HeadSize is how much of a file [Of] wants to see.
-const HeadSize = 1024
-
 // Class is what opening a file may do.
 type Class int
 
@@ -32,7 +29,18 @@ type Type struct {
 	What  string // a noun phrase, such as "an ELF program"; "" for data
 }
 
-// Of classifies a file by its slash-separated name and its first [HeadSize] bytes.
+// The extensions of what is known to be data.
+const (
+	textExtensions  = ".json .jsonl .ndjson .csv .tsv .md .txt .log .xml .yaml .yml .sig"
+	imageExtensions = ".png .jpg .jpeg .gif .webp"
+)
+
+// NamedAsData reports whether a file's name promises that it is inert.
+func NamedAsData(name string) bool {
+	return slices.Contains(strings.Fields(textExtensions+" "+imageExtensions), strings.ToLower(path.Ext(name)))
+}
+
+// Of classifies a file by its slash-separated name and its first kilobyte or more.
 func Of(name string, head []byte) Type {
 	if t, ok := byContent(head); ok {
 		return t
@@ -53,14 +61,14 @@ func Of(name string, head []byte) Type {
 		return Type{Script, "a document that can run scripts, by its name"}
 	case among(".zip .tar .gz .tgz .bz2 .xz .zst .7z .rar .cab .iso"):
 		return Type{Archive, "an archive, by its name"}
-	case among(".png .jpg .jpeg .gif .webp"):
+	case among(imageExtensions):
 		if isImage(head) {
 			return Type{}
 		}
 		return Type{Unknown, "not the image that its name says"}
 	case base == ".ds_store", base == "thumbs.db", strings.HasPrefix(base, "._") && bytes.HasPrefix(head, []byte("\x00\x05\x16\x07")):
 		return Type{} // what file managers leave behind
-	case among(".json .jsonl .ndjson .csv .tsv .md .txt .log .xml .yaml .yml .sig"), base == "license", base == "licence", base == "readme":
+	case among(textExtensions), base == "license", base == "licence", base == "readme":
 		return ofText(extension, decoded)
 	}
 	return Type{Unknown, "not of a type known to be data"}
@@ -128,13 +136,4 @@ func isImage(head []byte) bool {
 	s := string(head[:min(len(head), 12)])
 	return strings.HasPrefix(s, "\x89PNG\r\n\x1a\n") || strings.HasPrefix(s, "\xff\xd8\xff") || strings.HasPrefix(s, "GIF8") ||
 		strings.HasPrefix(s, "RIFF") && strings.HasSuffix(s, "WEBP")
-}
-
-// Head keeps the first [HeadSize] bytes written to it.
-type Head []byte
-
-// Write never fails.
-func (h *Head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), HeadSize-len(*h))]...)
-	return len(p), nil
 }

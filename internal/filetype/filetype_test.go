@@ -46,15 +46,3 @@ func TestOf(t *testing.T) {
 		}
 	}
 }
-
-func TestHeadKeepsOnlyTheStart(t *testing.T) {
-	var h Head
-	for range 3 {
-		if n, _ := h.Write(make([]byte, 700)); n != 700 {
-			t.Fatalf("wrote %d bytes", n)
-		}
-	}
-	if len(h) != HeadSize {
-		t.Errorf("kept %d bytes", len(h))
-	}
-}

@@ -161,6 +161,6 @@ func (b *builder) finish() (*Packed, error) {
 	}
 	files = append(files, bundle.Bytes(schema.ManifestFile, manifest))
 
-	report := verify.Bundle("", bundle.New(files...), verify.Options{AllowMismatch: true, AllowIncomplete: true})
+	report := verify.Bundle("", bundle.New(files...), verify.Options{AllowMismatch: true, AllowIncomplete: true, Waivers: b.manifest.Waivers})
 	return &Packed{Report: report, Manifest: manifest, files: files}, nil
 }

@@ -123,8 +123,9 @@ func word(piece string) bool {
 
 // filler reports whether piece is one character repeated, or counts up.
 func filler(piece string) bool {
+	const counting = "01234567890123456789012345678901234567890 abcdefghijklmnopqrstuvwxyz"
 	return len(piece) >= 4 && (strings.Count(piece, piece[:1]) == len(piece) ||
-		strings.Contains("01234567890123456789012345678901234567890 abcdefghijklmnopqrstuvwxyz", strings.ToLower(piece)))
+		strings.Contains(counting, strings.ToLower(piece)))
 }
 
 func isHex(s string) bool {
@@ -160,12 +161,22 @@ func password(s string) bool {
 	if len(s) < 6 || len(s) > 200 || placeholder(s) || strings.Contains(s, "://") {
 		return false
 	}
+	if inGroupsOfFour(s) {
+		return true
+	}
 	if !wordsOnly(s) {
 		return !strings.ContainsAny(s, " \n")
 	}
 	// Words alone are more often a label or a type than a password.
 	return len(s) >= 8 && (!strings.Contains(s, " ") || strings.Count(s, " ") >= 3 && s == strings.ToLower(s)) &&
 		!containsAny(strings.ToLower(s), "pass", "pwd", "secret", "key", "token", "string", "required", "optional", "undefined", "the ")
+}
+
+// inGroupsOfFour recognises the application passwords of Google and WordPress.
+func inGroupsOfFour(s string) bool {
+	groups := strings.Split(s, " ")
+	return len(groups) >= 4 && opaque(strings.Join(groups, "")) &&
+		!slices.ContainsFunc(groups, func(group string) bool { return len(group) != 4 })
 }
 
 func wordsOnly(s string) bool {

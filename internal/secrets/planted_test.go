@@ -143,6 +143,8 @@ func planted() (files, values map[string]string) {
 		plant("other-"+name+".json", format[1], inParameter("text", fmt.Sprintf(format[0], format[1])))
 	}
 	plant("other-password.json", "Winter"+"2026!", inParameter("password", "Winter"+"2026!"))
+	grouped := strings.Join([]string{m.of(base62, 4), m.of(base62, 4), m.of(base62, 4), m.of(base62, 4)}, " ")
+	plant("other-app-password.json", grouped, inPair("values", "applicationPassword", grouped))
 	plant("other-database.sqlite", "credentials_entity", "SQLite format 3\x00\x10CREATE TABLE \""+"credentials_entity\" (id)")
 	return files, values
 }

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"errors"
 	"path"
 	"strconv"
 	"strings"
@@ -10,6 +11,9 @@ import (
 // MaxJSON is the size up to which a [Scanner] holds JSON back to read it as
 // [Scan] does. Larger JSON is read as text, with its escapes decoded.
 const MaxJSON = 16 << 20
+
+// ErrTooLarge is [Result.NotJSON] for a file past [MaxJSON].
+var ErrTooLarge = errors.New("too large to read as JSON")
 
 // window is how much text is searched at a time. Each search also sees a margin
 // on both sides, so that no secret is cut in two.
@@ -22,6 +26,7 @@ const (
 type Scanner struct {
 	name      string
 	streaming bool // false while the file may yet be small enough for Scan
+	notJSON   error
 	collector
 
 	buffer   []byte
@@ -38,14 +43,14 @@ func NewScanner(name string) *Scanner { return &Scanner{name: name} }
 func (s *Scanner) Write(p []byte) (int, error) {
 	written := len(p)
 	if !s.streaming {
-		if size := len(s.buffer) + len(p); size <= window || size <= MaxJSON && len(s.buffer) > 0 && mayBeJSON(s.buffer) ||
-			size <= MaxJSON && len(s.buffer) == 0 && mayBeJSON(p) {
-			s.buffer = append(s.buffer, p...)
+		s.buffer = append(s.buffer, p...)
+		if len(s.buffer) <= window || len(s.buffer) <= MaxJSON && mayBeJSON(s.buffer) {
 			return written, nil
 		}
-		held := s.buffer
-		s.streaming, s.buffer = true, nil
-		_, _ = s.Write(held)
+		if mayBeJSON(s.buffer) {
+			s.notJSON = ErrTooLarge
+		}
+		p, s.buffer, s.streaming = s.buffer, nil, true
 	}
 	for len(p) > 0 && !s.full() {
 		n := min(len(p), s.done+window+margin-len(s.buffer))
@@ -60,14 +65,14 @@ func (s *Scanner) Write(p []byte) (int, error) {
 	return written, nil
 }
 
-// Matches returns what was found, once the whole file has been written.
-func (s *Scanner) Matches() []Match {
+// Result returns what was found, once the whole file has been written.
+func (s *Scanner) Result() Result {
 	if !s.streaming {
-		return Scan(s.name, s.buffer)
+		return scan(s.name, s.buffer)
 	}
 	s.search(len(s.buffer))
 	s.columns.end(s.record)
-	return s.matches
+	return Result{Matches: s.matches, NotJSON: s.notJSON}
 }
 
 // search reports the secrets that begin between done and end.

@@ -8,6 +8,7 @@
 package secrets
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
@@ -72,40 +73,61 @@ func (m Match) What() string {
 	return "a secret (" + m.Rule + ")"
 }
 
+// Result is the outcome of scanning a file. It hands on the JSON that it had to
+// parse anyway.
+type Result struct {
+	Matches []Match
+	JSON    *jsontree.Value // nil unless the file is JSON
+	// Where a file begins like JSON and is not, NotJSON says why, and Text
+	// holds the file unless it is too large.
+	NotJSON error
+	Text    []byte
+}
+
 // Scan returns the secrets in a whole file, as it was saved. JSON is read
 // value by value; anything else, broken JSON included, as text. The file's
 // name only goes into some fingerprints.
-func Scan(name string, saved []byte) []Match {
+func Scan(name string, saved []byte) []Match { return scan(name, saved).Matches }
+
+func scan(name string, saved []byte) Result {
+	var r Result
 	if mayBeJSON(saved) {
-		if tree, err := jsontree.Parse(text.Decode(saved)); err == nil {
-			return ScanJSON(tree)
+		r.Text = text.Decode(saved)
+		if r.JSON, r.NotJSON = jsontree.Parse(r.Text); r.NotJSON == nil {
+			return Result{Matches: ScanJSON(r.JSON), JSON: r.JSON}
 		}
 	}
 	s := Scanner{name: name, streaming: true}
 	_, _ = s.Write(saved)
-	return s.Matches()
+	r.Matches = s.Result().Matches
+	return r
+}
+
+// ScanName returns the secrets in a file's name.
+func ScanName(name string) []Match {
+	var c collector
+	for _, s := range find(name) {
+		c.add(Match{Rule: s.rule, Slot: s.slot}, s.value, "name\x00"+s.slot)
+	}
+	return c.matches
 }
 
 func mayBeJSON(start []byte) bool {
-	trimmed := strings.TrimLeft(string(text.Decode(start[:min(len(start), 256)])), " \t\r\n")
-	return trimmed == "" || trimmed[0] == '{' || trimmed[0] == '['
+	trimmed := bytes.TrimLeft(text.Decode(start[:min(len(start), 256)]), " \t\r\n")
+	return len(trimmed) == 0 || trimmed[0] == '{' || trimmed[0] == '['
 }
 
 // collector gathers the matches of one file.
 type collector struct {
 	matches []Match
-	seen    map[[2]string]bool
+	seen    map[[3]string]bool
 }
 
-// add records m unless its value is already known at that pointer, or in a
-// text file at all. The place is what a guessable value is identified by.
+// add records m, unless the same secret is already known at that pointer, or
+// anywhere in a text file. The place is what identifies a guessable value.
 func (c *collector) add(m Match, value, place string) {
-	if c.full() || c.seen[[2]string{m.Pointer, value}] && !guessable(value) {
-		return
-	}
-	value = strings.Clone(value)
-	m.value, m.Fingerprint = &value, fingerprint(m.Rule, value, place)
-	if c.seen[[2]string{m.Pointer, m.Fingerprint + value}] {
+	m.Fingerprint = fingerprint(m.Rule, value, place)
+	if c.full() || c.seen[[3]string{m.Pointer, m.Fingerprint, value}] {
 		return
 	}
 	if len(c.matches) == MaxMatches {
@@ -113,10 +135,10 @@ func (c *collector) add(m Match, value, place string) {
 		return
 	}
 	if c.seen == nil {
-		c.seen = map[[2]string]bool{}
+		c.seen = map[[3]string]bool{}
 	}
-	c.seen[[2]string{m.Pointer, value}] = true
-	c.seen[[2]string{m.Pointer, m.Fingerprint + value}] = true
+	value = strings.Clone(value)
+	m.value, c.seen[[3]string{m.Pointer, m.Fingerprint, value}] = &value, true
 	if m.Slot = strings.Clone(m.Slot); len(m.Slot) > 60 || noise(m.Slot) > 6 || strings.Contains(m.Slot, value) {
 		m.Slot = "" // the name may be a secret too
 	}

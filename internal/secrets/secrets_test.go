@@ -123,7 +123,7 @@ func TestStreamFindsSecretsAcrossWindows(t *testing.T) {
 			if _, err := io.CopyBuffer(s, struct{ io.Reader }{strings.NewReader(content)}, make([]byte, 30_011)); err != nil {
 				t.Fatal(err)
 			}
-			if matches := s.Matches(); len(matches) != 1 || matches[0].Line != at/len(row)+1 {
+			if matches := s.Result().Matches; len(matches) != 1 || matches[0].Line != at/len(row)+1 {
 				t.Fatalf("at %d: got %+v, want one on line %d", at, matches, at/len(row)+1)
 			}
 			if cap(s.buffer) > 2*window {
@@ -140,7 +140,7 @@ func TestJSONOfAnySizeIsRead(t *testing.T) {
 		for part := range slices.Chunk([]byte(`["`+strings.Repeat(".", padding)+`",`+pair+"]"), 1<<16) {
 			_, _ = s.Write(part)
 		}
-		if matches := s.Matches(); len(matches) != 1 || matches[0].Pointer != pointer || matches[0].Line != 2 {
+		if matches := s.Result().Matches; len(matches) != 1 || matches[0].Pointer != pointer || matches[0].Line != 2 {
 			t.Errorf("after %d bytes: got %+v", padding, matches)
 		}
 	}

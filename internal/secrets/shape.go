@@ -95,5 +95,5 @@ func (s shape) beginsWith(keyword string) bool {
 			return false
 		}
 	}
-	return len(s) > 0 && !(s[0].has('y') && s[0].has('z'))
+	return len(s) > 0 && (!s[0].has('y') || !s[0].has('z'))
 }

@@ -8,7 +8,11 @@ package workflow
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/hint"
 	"evidence/internal/jsontree"
@@ -16,8 +20,8 @@ import (
 
 // Limits on a workflow file, beside those of package jsontree.
 const (
-	MaxBytes       = 32 << 20
-	MaxInlineDepth = 8 // sub-workflows written out inside one another
+	MaxBytes       = 16 << 20 // what n8n itself accepts by default
+	MaxInlineDepth = 8        // sub-workflows written out inside one another
 )
 
 // ErrNotWorkflow marks valid JSON that does not set out to be a workflow.
@@ -70,6 +74,29 @@ func ParseAll(data []byte) ([]*Workflow, error) {
 		}
 	}
 	return all, nil
+}
+
+// Find returns the workflows in any JSON document, well formed or not: an
+// export, an array of them, or either inside a reply of n8n's API.
+func Find(root *jsontree.Value) []*Workflow { return find(root, "", 2) }
+
+func find(v *jsontree.Value, at jsontext.Pointer, levels int) []*Workflow {
+	isNode := func(item *jsontree.Value) bool { return strings.Contains(item.Get("type").Text(), "n8n-nodes-") }
+	if nodes := v.Get("nodes"); nodes.Kind() == jsontree.Array &&
+		(v.Get("connections").Kind() == jsontree.Object || slices.ContainsFunc(nodes.Items(), isNode)) {
+		return []*Workflow{{JSON: v, Pointer: string(at)}}
+	}
+	if levels == 0 {
+		return nil
+	}
+	var all []*Workflow
+	for i, item := range v.Items() {
+		all = append(all, find(item, at.AppendToken(strconv.Itoa(i)), levels-1)...)
+	}
+	for _, m := range v.Members() {
+		all = append(all, find(m.Value, at.AppendToken(m.Name), levels-1)...)
+	}
+	return all
 }
 
 // checkShape asks only for what the methods of this package rely on.

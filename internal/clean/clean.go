@@ -1,0 +1,77 @@
+// Package clean makes a copy of an export that is fit to publish.
+package clean
+
+import (
+	"fmt"
+	"slices"
+
+	"evidence/internal/hint"
+	"evidence/internal/jsontree"
+	"evidence/internal/secrets"
+	"evidence/internal/workflow"
+	"evidence/schema"
+)
+
+// Result is a cleaned export. Its sentences hold no secret, but do hold the
+// export's own names.
+type Result struct {
+	JSON     []byte
+	Changes  []string // each with its JSON pointer
+	Cautions []string // what is left for the author to do
+}
+
+// Workflows strips the workflows of one export in place, and replaces every
+// secret that is not waived. One workflow comes out alone, several as an array.
+func Workflows(all []*workflow.Workflow, waivers []schema.Waiver) (Result, error) {
+	waived := func(m secrets.Match) bool {
+		return slices.ContainsFunc(waivers, func(w schema.Waiver) bool { return w.Fingerprint == m.Fingerprint })
+	}
+	var result Result
+	var redactor secrets.Redactor
+	var replaced bool
+	var trees []*jsontree.Value
+	for _, w := range all {
+		for _, change := range w.Strip() {
+			result.Changes = append(result.Changes, change.String())
+		}
+		for _, r := range secrets.Replace(w.JSON, waived) {
+			redactor.Learn(r.Match)
+			result.Changes = append(result.Changes, fmt.Sprintf("%s%s: replaced %s with %s (fingerprint %s)",
+				w.Pointer, r.Pointer, r.What(), r.Placeholder, r.Fingerprint))
+			replaced = true
+		}
+		for _, m := range secrets.ScanJSON(w.JSON) {
+			if redactor.Learn(m); !waived(m) {
+				return Result{}, hint.With(fmt.Errorf("cannot take out %s at %s", m.What(), redactor.Redact(w.Pointer+m.Pointer)),
+					"remove it in n8n's editor, and export the workflow again")
+			}
+		}
+		result.Cautions = append(result.Cautions, cautions(w)...)
+		trees = append(trees, w.JSON)
+	}
+	if replaced {
+		result.Cautions = append(result.Cautions, "The secrets are still in the original. Revoke any that has been shared or committed.")
+	}
+	for _, sentences := range [...][]string{result.Changes, result.Cautions} {
+		for i, sentence := range sentences {
+			sentences[i] = redactor.Redact(sentence)
+		}
+	}
+	if result.JSON = trees[0].Indented(); len(trees) > 1 {
+		result.JSON = jsontree.Of(trees).Indented()
+	}
+	return result, nil
+}
+
+func cautions(w *workflow.Workflow) []string {
+	var sentences []string
+	for _, n := range w.AllNodes() {
+		if n.Kind() == workflow.Shell {
+			sentences = append(sentences, fmt.Sprintf("Node %q still runs shell commands, so the workflow cannot go into a bundle.", n.Name()))
+		}
+		if _, err := n.Inline(); err != nil {
+			sentences = append(sentences, fmt.Sprintf("The sub-workflow in node %q could not be read (%v): remove its private metadata yourself.", n.Name(), err))
+		}
+	}
+	return sentences
+}

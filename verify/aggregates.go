@@ -52,9 +52,13 @@ func checkAggregates(s *subject, p *pass) {
 	p.cover("%s, %s; %s in %s", text.Count(len(derived), "derived file"), text.Count(t.Summary.Figures.Len(), "figure"),
 		text.Count(marked, "mark"), schema.MethodFile)
 	for _, article := range s.opts.Articles {
+		earlier := len(p.findings)
 		marked := checkMarks(p, article, values, "evidence fill writes the bundle's values into the marks")
 		if marked == 0 {
 			p.errorf(inFile(article.Name), "write each number as <!--figure:NAME-->…<!--/figure-->", "has no marks, so nothing in it was checked")
+		}
+		for i := earlier; i < len(p.findings); i++ {
+			p.findings[i].External = true
 		}
 		p.cover("%s, %d in %s", p.covered, marked, article.Name)
 	}

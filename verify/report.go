@@ -83,6 +83,8 @@ type Finding struct {
 	Pointer  string   `json:"pointer,omitzero"` // RFC 6901
 	Message  string   `json:"message"`
 	Hint     string   `json:"hint"`
+	// External says that File is not within the input, but an article's name.
+	External bool `json:"external,omitzero"`
 	// Fingerprint identifies a possible secret, for a waiver, and does not give it away.
 	Fingerprint string `json:"fingerprint,omitzero"`
 }

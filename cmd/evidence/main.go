@@ -34,6 +34,8 @@ func commands() []*cli.Command {
 		freezeCommand(),
 		packCommand(),
 		cleanCommand(),
+		fillCommand(),
+		signCommand(),
 
 		// Readers.
 		verifyCommand(),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"evidence/bundle"
 	"evidence/internal/text"
 	"evidence/schema"
 	"evidence/verify"
@@ -34,6 +35,7 @@ Example:
 			&cli.StringSliceFlag{Name: "article", Usage: "also check the marked figures in this Markdown or HTML `FILE`", TakesFile: true},
 			&cli.StringFlag{Name: "digest", Usage: "fail unless the bundle has this digest, in `HEX`"},
 			&cli.StringFlag{Name: "frozen", Usage: "fail unless the bundle keeps to the freeze published as `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "signers", Usage: "fail unless the bundle is signed by a key in `FILE`: public keys, or allowed signers", TakesFile: true},
 		},
 		Action: func(c *cli.Context) error {
 			if err := needArgs(c, 1, -1); err != nil {
@@ -72,6 +74,15 @@ func verifyOptions(c *cli.Context) (verify.Options, error) {
 		}
 		if opts.Freeze, err = verify.ParseFreeze(text.Decode(saved)); err != nil {
 			return opts, fmt.Errorf("%s: %w", c.String("frozen"), err)
+		}
+	}
+	if c.IsSet("signers") {
+		saved, err := readDocument(c.String("signers"))
+		if err != nil {
+			return opts, err
+		}
+		if opts.Signers, err = bundle.ParseSigners(saved); err != nil {
+			return opts, fmt.Errorf("%s: %w", c.String("signers"), err)
 		}
 	}
 	for _, path := range c.StringSlice("article") {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"evidence/schema"
 	"evidence/verify"
 )
 
@@ -47,7 +46,7 @@ func gravestFirst(findings []verify.Finding) []verify.Finding {
 func onDisk(r *verify.Report, f verify.Finding) (path string, line int) {
 	path = r.Path
 	switch inside := filepath.Join(r.Path, f.File); {
-	case isArticle(f):
+	case f.External:
 		path, line = f.File, f.Line
 	case filepath.IsLocal(f.File) && isFile(inside):
 		path, line = inside, f.Line
@@ -61,13 +60,6 @@ func onDisk(r *verify.Report, f verify.Finding) (path string, line int) {
 		}
 	}
 	return filepath.Clean(path), line
-}
-
-// isArticle reports whether f is about an article, which it names by its path
-// on disk. The only prose in a bundle that is recomputed is its method.
-func isArticle(f verify.Finding) bool {
-	data := slices.Contains([]string{".json", ".csv"}, filepath.Ext(f.File))
-	return f.Check == verify.Aggregates && f.File != schema.MethodFile && !data && isFile(f.File)
 }
 
 func isFile(path string) bool {

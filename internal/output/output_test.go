@@ -166,9 +166,8 @@ func TestAnnotationsPointAtFilesOnDisk(t *testing.T) {
 		holds(t, printed(t, "sarif", r), `"uri": "b/runs.csv"`, `"startLine": 3`)
 	}
 
-	must(t, os.WriteFile("post.md", nil, 0o666))
 	r := failed()
-	r.Findings = []verify.Finding{{Check: verify.Aggregates, Severity: verify.Error, File: "post.md", Line: 7}}
+	r.Findings = []verify.Finding{{Check: verify.Aggregates, Severity: verify.Error, File: "post.md", Line: 7, External: true}}
 	holds(t, printed(t, "github", r), "file=post.md,line=7,")
 }
 

@@ -19,12 +19,16 @@ inputs:
     default: "false"
   articles:
     description: Markdown or HTML files whose marked figures must match the bundle, one path or glob on each line.
+    default: none
   digest:
     description: The digest that the bundle must have.
+    default: none
   frozen:
     description: The published freeze that the bundle's protocol must match.
+    default: none
   signers:
     description: A file of allowed signers, one of whom must have signed the bundle.
+    default: none
   sarif:
     description: A file to write the findings to as SARIF, whether or not the check passes.
 
@@ -40,8 +44,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        GOWORK=off GOFLAGS='' GOOS='' GOARCH='' CGO_ENABLED=0 \
-          go build -buildvcs=false -o "$RUNNER_TEMP/evidence-action/" ./cmd/evidence
+        GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -buildvcs=false -o "$RUNNER_TEMP/evidence-action/" ./cmd/evidence
 
     - name: Check
       shell: bash
@@ -65,14 +68,15 @@ runs:
             *) refuse "The input $1 must be true or false." ;;
           esac
         }
-        option() { if [ -n "$2" ]; then args+=("--$1=$2"); fi; }
+        # An empty value is passed on and refused: an unset variable must not switch a check off.
+        option() { if [ "$2" != none ]; then args+=("--$1=$2"); fi; }
         # Adds each file that the lines of $2 match, after the prefix $1.
         files() {
           local pattern file
-          while IFS=$' \t\r' read -r pattern; do
+          while IFS=$' \t' read -r pattern; do
             local IFS=''
             for file in $pattern; do args+=("$1$file"); done
-          done <<< "$2"
+          done <<< "${2//$'\r'/}"
         }
 
         case "$COMMAND" in
@@ -84,7 +88,10 @@ runs:
         option digest "$DIGEST"
         option frozen "$FROZEN"
         option signers "$SIGNERS"
-        files --article= "$ARTICLES"
+        if [ "$ARTICLES" != none ]; then
+          [ -n "${ARTICLES//[[:space:]]/}" ] || refuse "The input articles is empty."
+          files --article= "$ARTICLES"
+        fi
         args+=(--)
         files '' "$PATHS"
 

@@ -17,6 +17,9 @@ inputs:
   allow-mismatch:
     description: Pass a consistent bundle whose observations differ from its expectations.
     default: "false"
+  accept-waivers:
+    description: Accept the false alarms of the credentials check that the bundle's author has waived.
+    default: "false"
   articles:
     description: Markdown or HTML files whose marked figures must match the bundle, one path or glob on each line.
     default: none
@@ -54,6 +57,7 @@ runs:
         COMMAND: ${{ inputs.command }}
         STRICT: ${{ inputs.strict }}
         ALLOW_MISMATCH: ${{ inputs.allow-mismatch }}
+        ACCEPT_WAIVERS: ${{ inputs.accept-waivers }}
         ARTICLES: ${{ inputs.articles }}
         DIGEST: ${{ inputs.digest }}
         FROZEN: ${{ inputs.frozen }}
@@ -85,6 +89,7 @@ runs:
         esac
         switch strict "$STRICT"
         switch allow-mismatch "$ALLOW_MISMATCH"
+        switch accept-waivers "$ACCEPT_WAIVERS"
         option digest "$DIGEST"
         option frozen "$FROZEN"
         option signers "$SIGNERS"

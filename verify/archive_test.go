@@ -9,6 +9,12 @@ import (
 	"evidence/bundle"
 )
 
+func runAlone(c check, b *bundle.Bundle, opts Options) *Report {
+	s := newSubject(b, opts)
+	s.read()
+	return s.run("", []check{c})
+}
+
 func TestArchive(t *testing.T) {
 	unreadable := bundle.File{Name: "runs.csv", Open: func() (io.ReadCloser, error) { return nil, errors.New("damaged") }}
 	for name, tc := range map[string]struct {
@@ -20,7 +26,7 @@ func TestArchive(t *testing.T) {
 		"no zip":     {bundle.ReadZip(bytes.NewReader(nil), 0), Error},
 		"unreadable": {bundle.New(unreadable), Error},
 	} {
-		report := read(tc.bundle, Options{Strict: true}).run(name, []check{{Archive, checkArchive}})
+		report := runAlone(check{Archive, checkArchive}, tc.bundle, Options{Strict: true})
 		if len(report.Findings) != 1 || report.Findings[0].Severity != tc.want || report.OK != (tc.want == Note) {
 			t.Errorf("%s: got ok %t and %+v", name, report.OK, report.Findings)
 		}

@@ -44,7 +44,7 @@ func TestSignature(t *testing.T) {
 		"broken":             {[]bundle.File{edited, signature}, Options{}, false, Failed, "broken"},
 		"no manifest":        {[]bundle.File{signature}, Options{Strict: true}, false, NotChecked, "could not be read"},
 	} {
-		report := read(bundle.New(tc.files...), tc.opts).run(name, []check{{Signature, checkSignature}})
+		report := runAlone(check{Signature, checkSignature}, bundle.New(tc.files...), tc.opts)
 		if got := report.Checks[0]; report.OK != tc.ok || got.Status != tc.status || !strings.Contains(got.Covered, tc.covered) {
 			t.Errorf("%s: got ok %t and %+v", name, report.OK, got)
 		}

@@ -85,6 +85,8 @@ func TestAction(t *testing.T) {
 		{inputs{"strict": "false", "paths": "my dist/*.zip\n\n  workflow-bundle.zip \r\n"}, 0, "3 passed, 0 failed"},
 		{inputs{"strict": "false", "articles": "post.md\npage.*", "sarif": "out.sarif"}, 1, "::error file=page.html,line=1,"},
 		{inputs{"strict": "false", "digest": strings.Repeat("0", 64)}, 1, "evidence integrity"},
+		{inputs{"strict": "false", "allow-mismatch": "true", "accept-waivers": "true"}, 0, "PASSED"},
+		{inputs{"command": "scan", "paths": "experiment/workflow.json"}, 0, "PASSED"},
 		{inputs{"paths": "none/*.zip"}, 2, "none/*.zip"},
 		{inputs{"paths": ""}, 2, "usage"},
 		{inputs{"paths": "--help"}, 2, "--help"},

@@ -11,6 +11,7 @@ import (
 	"evidence/internal/atomicfile"
 	"evidence/internal/marks"
 	"evidence/internal/output"
+	"evidence/internal/secrets"
 	"evidence/internal/tally"
 	"evidence/internal/text"
 	"evidence/verify"
@@ -29,6 +30,7 @@ Example:
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "from", Value: "workflow-bundle.zip", TakesFile: true, Usage: "take the values from `BUNDLE`"},
 			allowMismatchFlag(),
+			acceptWaiversFlag(),
 		},
 		Action: fillArticle,
 	}
@@ -48,7 +50,11 @@ func fillArticle(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	report, err := verify.Path(c.String("from"), verify.Options{AllowMismatch: c.Bool("allow-mismatch")})
+	opts, err := verifyOptions(c)
+	if err != nil {
+		return err
+	}
+	report, err := verify.Path(c.String("from"), opts)
 	if err != nil {
 		return err
 	}
@@ -64,7 +70,7 @@ func fillArticle(c *cli.Context) error {
 		problems = []marks.Problem{{Line: 1, Message: "has no marks", Hint: "write each number as <!--figure:NAME--><!--/figure-->"}}
 	}
 	for _, p := range problems {
-		fmt.Fprintf(c.App.Writer, "%s\n  hint: %s\n", output.Line(fmt.Sprintf("%s:%d: %s", name, p.Line, p.Message)), output.Line(p.Hint))
+		fmt.Fprintf(c.App.Writer, "%s\n  hint: %s\n", output.Line(fmt.Sprintf("%s:%d: %s", name, p.Line, secrets.Redact(p.Message))), output.Line(p.Hint))
 	}
 	if problems != nil {
 		fmt.Fprintln(c.App.ErrWriter, "Nothing was filled.")

@@ -31,6 +31,7 @@ Example:
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with the private key in `FILE`, or the agent's key for that public key"},
 			&cli.BoolFlag{Name: "replace", Usage: "replace a signature by another key", DisableDefaultText: true},
+			acceptWaiversFlag(),
 		},
 		Action: signBundle,
 	}
@@ -49,7 +50,7 @@ func signBundle(c *cli.Context) error {
 	}
 	defer key.Close()
 
-	report, err := sign.Path(c.Args().First(), key.Signer, c.Bool("replace"))
+	report, err := sign.Path(c.Args().First(), key.Signer, sign.Options{Replace: c.Bool("replace"), AcceptWaivers: c.Bool("accept-waivers")})
 	if err != nil {
 		return err
 	}

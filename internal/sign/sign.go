@@ -19,10 +19,16 @@ import (
 	"evidence/verify"
 )
 
+// Options says what the signer agrees to.
+type Options struct {
+	Replace       bool // a valid signature by another key
+	AcceptWaivers bool // as in [verify.Options]
+}
+
 // Path verifies the zip or folder at path and, only if the report is OK, signs
 // it. A mismatch is no reason to refuse: it is evidence too. An earlier
-// signature gives way if it is broken, is by the same key, or replace is set.
-func Path(path string, key ssh.Signer, replace bool) (*verify.Report, error) {
+// signature gives way if it is broken, is by the same key, or opts says so.
+func Path(path string, key ssh.Signer, opts Options) (*verify.Report, error) {
 	// The bundle is replaced by renaming, which would replace a link instead.
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -36,7 +42,7 @@ func Path(path string, key ssh.Signer, replace bool) (*verify.Report, error) {
 
 	earlier, wasSigned := b.File(bundle.SignatureName)
 	b.Files = slices.DeleteFunc(b.Files, func(f bundle.File) bool { return f.Name == bundle.SignatureName })
-	report := verify.Bundle(path, b, verify.Options{AllowMismatch: true})
+	report := verify.Bundle(path, b, verify.Options{AllowMismatch: true, AcceptWaivers: opts.AcceptWaivers})
 	if !report.OK {
 		return report, nil
 	}
@@ -49,7 +55,7 @@ func Path(path string, key ssh.Signer, replace bool) (*verify.Report, error) {
 	if bundle.Digest(manifest) != report.Digest {
 		return nil, fmt.Errorf("%s changed while it was being verified", path)
 	}
-	if other := signer(manifest, earlier, wasSigned); other != nil && !replace && !bytes.Equal(other.Marshal(), key.PublicKey().Marshal()) {
+	if other := signer(manifest, earlier, wasSigned); other != nil && !opts.Replace && !bytes.Equal(other.Marshal(), key.PublicKey().Marshal()) {
 		return nil, hint.With(fmt.Errorf("%s is already signed by another key, %s", path, ssh.FingerprintSHA256(other)),
 			"a bundle holds one signature; sign a copy, or pass --replace")
 	}

@@ -37,7 +37,7 @@ const (
 	// the raw tables: each one, and those of a bundle together.
 	MaxDocumentBytes = 32 << 20
 	// MaxDepth limits the nesting of JSON and YAML.
-	MaxDepth = 200
+	MaxDepth = 128
 	// MaxRowBytes limits one row of a CSV table.
 	MaxRowBytes = 1 << 20
 	// MaxObservations limits the cells of a protocol times its repetitions.

@@ -1,6 +1,9 @@
 package verify
 
-import "evidence/schema"
+import (
+	"evidence/internal/dataset"
+	"evidence/schema"
+)
 
 // Check names one of the checks. The names are part of the JSON output.
 type Check string
@@ -65,6 +68,9 @@ type Contents struct {
 	Samples   *schema.Timelines // recomputed, whether or not the bundle has samples.json
 	Method    []byte
 	Workflows map[string][]byte // by file name
+
+	// Rows are the raw rows, in a form that only this module's commands can read.
+	Rows *dataset.Set
 }
 
 // Result is how one check ended.

@@ -124,7 +124,7 @@ func (s *subject) workflow(name string) *workflow.Workflow {
 func (s *subject) contents() Contents {
 	c := Contents{Manifest: s.manifest, Protocol: s.protocol, Workflows: map[string][]byte{}}
 	if t := s.tally(); t != nil {
-		c.Summary, c.Samples = &t.Summary, &t.Samples
+		c.Summary, c.Samples, c.Rows = &t.Summary, &t.Samples, s.tables.Rows
 	}
 	for name, f := range s.byName {
 		if f.workflow != nil {

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"evidence/internal/clean"
+	"evidence/internal/hint"
+	"evidence/internal/output"
+	"evidence/internal/scaffold"
+	"evidence/internal/text"
+	"evidence/internal/workflow"
+)
+
+func initCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "init",
+		Usage:     "start an experiment, from an n8n export or a small example",
+		ArgsUsage: "DIR",
+		Description: `Writes a cleaned copy of the workflow, a protocol with a control and the usual
+failures of each outside call, a method to fill in, and the protocol's schema
+for your editor. It overwrites nothing.
+
+Example:
+   evidence init orders --from export.json`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "from", Usage: "rehearse the workflow that n8n exported to `FILE`", TakesFile: true},
+			waiveFlag(),
+		},
+		Action: runInit,
+	}
+}
+
+func runInit(c *cli.Context) error {
+	if err := needArgs(c, 1, 1); err != nil {
+		return err
+	}
+	waived, err := waivers(c)
+	if err != nil {
+		return err
+	}
+	w, err := workflowToRehearse(c)
+	if err != nil {
+		return err
+	}
+	cleaned, err := clean.Workflows([]*workflow.Workflow{w}, waived)
+	if err != nil {
+		return err
+	}
+	dir := c.Args().First()
+	draft, err := scaffold.Init(dir, w)
+	if err != nil {
+		return err
+	}
+
+	say := func(format string, args ...any) {
+		fmt.Fprintln(c.App.Writer, output.Line(fmt.Sprintf(format, args...)))
+	}
+	for _, change := range cleaned.Changes {
+		say("%s", change)
+	}
+	for _, canned := range draft.Canned {
+		say("Node %q gets canned output. %s", canned.Node, canned.Reason)
+	}
+	for _, caution := range append(cleaned.Cautions, draft.Warnings...) {
+		say("warning: %s", caution)
+	}
+	say("Wrote %s, with %s for %s.", dir, text.Count(len(draft.Scenarios), "scenario"), text.Count(len(draft.Calls), "outside call"))
+	say("Look over the input and replies in its protocol.yaml, then: evidence run %s", dir)
+	return nil
+}
+
+func workflowToRehearse(c *cli.Context) (*workflow.Workflow, error) {
+	if !c.IsSet("from") {
+		return scaffold.Starter()
+	}
+	all, err := readWorkflows(c.String("from"))
+	if err != nil {
+		return nil, err
+	}
+	if len(all) != 1 {
+		return nil, hint.With(fmt.Errorf("%s holds %d workflows", c.String("from"), len(all)), "export the one to rehearse by itself")
+	}
+	return all[0], nil
+}

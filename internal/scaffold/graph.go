@@ -1,0 +1,57 @@
+package scaffold
+
+import (
+	"evidence/internal/workflow"
+)
+
+// graph is a workflow with its connections and expressions indexed by node.
+type graph struct {
+	*workflow.Workflow
+	nodes    map[string]*workflow.Node
+	children map[string][]string // where a node's items go
+	users    map[string][]string // the nodes that use a model, memory or tool
+	parts    map[string][]string // the reverse of users
+
+	readsInput map[string][]field // what a node reads of its input
+	readOf     map[string][]field // what others read of a node, naming it
+}
+
+func newGraph(w *workflow.Workflow) *graph {
+	g := &graph{
+		Workflow: w, nodes: map[string]*workflow.Node{},
+		children: map[string][]string{}, users: map[string][]string{}, parts: map[string][]string{},
+		readsInput: map[string][]field{}, readOf: map[string][]field{},
+	}
+	for _, n := range w.Nodes() {
+		g.nodes[n.Name()] = n
+		g.indexFields(n)
+	}
+	for _, c := range w.Connections() {
+		switch {
+		case g.nodes[c.From] == nil || g.nodes[c.To] == nil:
+		case c.Type == workflow.Main:
+			g.children[c.From] = append(g.children[c.From], c.To)
+		default:
+			g.users[c.From] = append(g.users[c.From], c.To)
+			g.parts[c.To] = append(g.parts[c.To], c.From)
+		}
+	}
+	return g
+}
+
+// Node is the workflow's own method, without the search.
+func (g *graph) Node(name string) *workflow.Node { return g.nodes[name] }
+
+// walk returns, once each and nearest first, the names that next leads to from
+// those given, which are included.
+func walk(from []string, next func(string) []string) []string {
+	var names []string
+	seen := map[string]bool{}
+	for queue := append([]string(nil), from...); len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !seen[name] {
+			seen[name] = true
+			names, queue = append(names, name), append(queue, next(name)...)
+		}
+	}
+	return names
+}

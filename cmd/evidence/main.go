@@ -31,6 +31,8 @@ var errFindings = errors.New("findings")
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// Authors.
+		initCommand(),
+		adoptCommand(),
 		freezeCommand(),
 		packCommand(),
 		cleanCommand(),
@@ -41,6 +43,7 @@ func commands() []*cli.Command {
 		verifyCommand(),
 		inspectCommand(),
 		scanCommand(),
+		fixturesCommand(),
 
 		// Housekeeping.
 		cacheCommand(),

@@ -57,7 +57,9 @@ func modelAPI(name string, n *workflow.Node) api {
 		return generateContent
 	case "lmChatOllama", "ollama":
 		return ollamaChat
-	case "embeddingsOpenAi", "embeddingsAzureOpenAi", "embeddingsMistralCloud":
+	case "embeddingsOpenAi", "embeddingsAzureOpenAi": // their client asks for 32-bit floats in base64
+		return api{"POST */*embeddings", `{"data": [{"index": 0, "embedding": "mpkZP83MTD8="}]}`}
+	case "embeddingsMistralCloud":
 		return api{"POST */*embeddings", `{"data": [{"index": 0, "embedding": [0.6, 0.8]}]}`}
 	case "toolWikipedia":
 		return api{pattern: "*.wikipedia.org"}

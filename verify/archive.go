@@ -15,6 +15,9 @@ func checkArchive(s *subject, p *pass) {
 		if problem.Note {
 			severity = Note
 		}
+		if problem.File == "" {
+			problem.Message = "this " + problem.Message // a problem's message follows the name of its file
+		}
 		if p.admit(severity, problem.Hint) {
 			p.findings = append(p.findings, p.finding(severity, inFile(problem.File), problem.Message, problem.Hint))
 		}

@@ -15,6 +15,9 @@ func checkSignature(s *subject, p *pass) {
 	at, signature := inFile(schema.SignatureFile), s.byName[schema.SignatureFile]
 	if signature == nil {
 		p.covered, p.skipped = "not signed", true
+		if len(s.files) == 0 {
+			p.covered = "no file could be read"
+		}
 		if s.opts.Signers != nil {
 			p.errorf(at, "ask its author for a signed bundle; evidence sign makes one", "missing, and a signature by an allowed signer is required")
 		}

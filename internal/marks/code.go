@@ -93,10 +93,10 @@ func blankInline(block []byte) {
 // backticks as long as the one that opened it, and without one it is no span.
 func blankSpans(s []byte) {
 	runLength := func(at int) int { return len(s) - at - len(bytes.TrimLeft(s[at:], "`")) }
-	runs := make(map[int][]int) // where the runs of each length start
+	runs := make(map[int][]int32) // where the runs of each length start
 	for at := 0; at < len(s); at++ {
 		if n := runLength(at); n > 0 {
-			runs[n] = append(runs[n], at)
+			runs[n] = append(runs[n], int32(at))
 			at += n
 		}
 	}
@@ -111,8 +111,8 @@ func blankSpans(s []byte) {
 			at++
 		default:
 			end := at + n
-			if next, _ := slices.BinarySearch(runs[n], end); next < len(runs[n]) {
-				end = runs[n][next] + n
+			if next, _ := slices.BinarySearch(runs[n], int32(end)); next < len(runs[n]) {
+				end = int(runs[n][next]) + n
 				blank(s[at:end])
 			}
 			at = end

@@ -57,6 +57,9 @@ func (t *htmlTable) open(tag html.Token, line int) error {
 			return fmt.Errorf("uses %s, which changes what a reader sees", attribute.Key)
 		}
 	}
+	if n := len(t.rows); n > MaxLines || n > 0 && len(t.rows[n-1].cells) > maxColumns {
+		return errTooLarge
+	}
 	switch tag.Data {
 	case "table":
 		if t.opened {

@@ -24,6 +24,8 @@ func parsePipeTable(s string) ([]row, error) {
 			continue
 		case !strings.Contains(line, "|"), len(rows) > 0 && rows[len(rows)-1].line != i-1:
 			return nil, errOtherText
+		case strings.Count(line, "|") > maxColumns+1, len(rows) > MaxLines:
+			return nil, errTooLarge
 		case len(rows) == 1 && (!isDelimiterRow(line) || len(splitRow(line)) != len(rows[0].cells)):
 			return nil, errNoDelimiter
 		}

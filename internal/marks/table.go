@@ -8,7 +8,13 @@ import (
 	"evidence/internal/text"
 )
 
-var errOtherText = errors.New("holds text that is not in a cell")
+// maxColumns and [MaxLines] bound the memory that a stated table takes.
+const maxColumns = 32
+
+var (
+	errOtherText = errors.New("holds text that is not in a cell")
+	errTooLarge  = errors.New("has far too many rows or columns")
+)
 
 // A row is one row of a table as an article states it.
 type row struct {

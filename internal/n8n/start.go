@@ -21,6 +21,8 @@ const (
 
 var addedNodes = []string{startNode, inputNode}
 
+const respondNode = workflow.Base + "respondToWebhook"
+
 // inputVariable carries the envelope into "n8n execute".
 const inputVariable = "EVIDENCE_INPUT"
 
@@ -77,9 +79,13 @@ func startByWebhook(d draft, trigger *workflow.Node) error {
 	if trigger.Trigger() != workflow.Webhook {
 		d.emitInput(trigger)
 		s.methods = []string{"POST"}
-		// It answers when the execution ends, which spares polling for that. Version
-		// 1 does so even if the workflow has a Respond to Webhook node.
-		d.Add(inputNode, workflow.Base+"webhook", 1, map[string]string{
+		// It answers when the execution ends, which spares polling for that. Version 2
+		// costs n8n less, but refuses to do so ahead of a Respond to Webhook node.
+		version := 2.0
+		if slices.ContainsFunc(d.Nodes(), func(n *workflow.Node) bool { return n.Type() == respondNode }) {
+			version = 1
+		}
+		d.Add(inputNode, workflow.Base+"webhook", version, map[string]string{
 			"httpMethod": "POST", "path": s.prefix, "responseMode": "lastNode", "responseData": "noData",
 		}).JSON.Set("webhookId", s.prefix)
 		return nil
@@ -128,7 +134,7 @@ func startByCommand(d draft, trigger *workflow.Node) error {
 		case node.Type() == calledTrigger && node.Name() != trigger.Name():
 			d.switchOff(node) // "n8n execute" would start here
 		case node.Disabled():
-		case node.Type() == workflow.Base+"respondToWebhook":
+		case node.Type() == respondNode:
 			if reaches(d.Workflow, trigger.Name(), node.Name()) {
 				return hint.With(fmt.Errorf("node %q answers a request, and n8n's command line has none", node.Name()), useServer)
 			}

@@ -1,6 +1,7 @@
 package n8n_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/n8n"
+	"evidence/internal/n8n/install"
 )
 
 // node returns a node as JSON. The extras are further members, such as `"disabled": true`.
@@ -143,3 +145,7 @@ func started(t *testing.T, d n8n.Driver, err error) n8n.Driver {
 	})
 	return d
 }
+
+type starter = func(context.Context, *install.Install, n8n.Options) (n8n.Driver, error)
+
+var starters = map[string]starter{"server": n8n.StartServer, "cli": n8n.StartCLI}

@@ -54,6 +54,11 @@ type launched struct {
 	gone  chan struct{} // closed once nothing is left of it
 }
 
+// death waits for the process to end, which it should not have done.
+func (l *launched) death() error {
+	return l.Explain(fmt.Errorf("n8n ended unexpectedly (%w)", cmp.Or(l.Wait(), errors.New("exit status 0"))))
+}
+
 // launch starts "n8n args...", which ends with ctx or with the instance.
 func (in *Instance) launch(ctx context.Context, home string, values map[string]string, stdout io.Writer, args ...string) (*launched, error) {
 	free, err := FreePorts(2)
@@ -116,7 +121,7 @@ func (in *Instance) Serve() (*Server, error) {
 			return nil, err
 		}
 		life, end := context.WithCancelCause(in.life)
-		go func() { end(n8n.Explain(fmt.Errorf("n8n ended unexpectedly (%s)", status(n8n.Wait())))) }()
+		go func() { end(n8n.death()) }()
 
 		err = awaitReady(life, n8n)
 		if err == nil {
@@ -144,13 +149,6 @@ func awaitReady(life context.Context, n8n *launched) error {
 	return nil
 }
 
-func status(waited error) string {
-	if waited == nil {
-		return "exit status 0"
-	}
-	return waited.Error()
-}
-
 // Command is one use of n8n's command line.
 type Command struct {
 	Args  []string
@@ -165,7 +163,7 @@ type Command struct {
 // Result is how a [Command] ended.
 type Result struct {
 	Stdout   []byte
-	ExitCode int // -1 if a signal ended it
+	ExitCode int
 
 	// Explain adds the end of n8n's log to an error.
 	Explain func(error) error
@@ -209,7 +207,9 @@ func (in *Instance) Run(ctx context.Context, command Command) (*Result, error) {
 		}
 		result := &Result{Stdout: stdout.Bytes(), Explain: n8n.Explain}
 		if exit, ok := errors.AsType[*exec.ExitError](n8n.Wait()); ok {
-			result.ExitCode = exit.ExitCode()
+			if result.ExitCode = exit.ExitCode(); result.ExitCode < 0 {
+				return nil, n8n.death()
+			}
 		}
 		// Only n8n's own report of the port counts: a workflow must never run twice.
 		if try == startTries || result.ExitCode == 0 || !n8n.Said("Broker's port "+strconv.Itoa(n8n.ports.broker)+" "+portTaken) {

@@ -33,6 +33,8 @@ func commands() []*cli.Command {
 		// Authors.
 		initCommand(),
 		adoptCommand(),
+		runCommand(),
+		examplesCommand(),
 		freezeCommand(),
 		packCommand(),
 		cleanCommand(),

@@ -10,7 +10,7 @@ strategies:
 
 common:
   http:
-    "POST */items/*": [{status: 201, commit: true}]
+    "POST /*/items/*": [{status: 201, commit: true}]
 
 scenarios:
   none_fails:
@@ -21,21 +21,21 @@ scenarios:
   first_fails:
     description: Item a always gets a server error.
     http:
-      "POST */items/a": [{status: 500}]
+      "POST /*/items/a": [{status: 500}]
     expect:
       stop_on_error: &all_sent_again
         outcome: failure
         requests: 9
         records: 6
         targets:
-          "*/items/a": {requests: 3}
-          "*/items/b": {requests: 3}
-          "*/items/c": {requests: 3}
+          "/*/items/a": {requests: 3}
+          "/*/items/b": {requests: 3}
+          "/*/items/c": {requests: 3}
       continue_on_error: *all_sent_again
   second_fails:
     description: Item b always gets a server error.
     http:
-      "POST */items/b": [{status: 500}]
+      "POST /*/items/b": [{status: 500}]
     expect:
       stop_on_error: *all_sent_again
       continue_on_error:
@@ -43,7 +43,7 @@ scenarios:
         requests: 3
         records: 2
         targets:
-          "*/items/b": {requests: 1, records: 0}
+          "/*/items/b": {requests: 1, records: 0}
 
 figures:
   stop_sent: {max: runs.requests, where: {scenario: [first_fails, second_fails], strategy: stop_on_error}}

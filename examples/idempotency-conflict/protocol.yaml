@@ -1,6 +1,7 @@
 id: idempotency-conflict
 title: When the server is strict about idempotency keys
 question: What becomes of a retry if the server answers 409 while the first request is in flight, and 422 to a changed body?
+conclusion: The order was always stored exactly once, but a retry that came too soon, or with another body, reported a failure.
 repetitions: 3
 
 strategies:
@@ -16,15 +17,23 @@ strategies:
 common:
   idempotency: {in_flight: 409, changed_body: 422}
 
-scenarios:
+scenarios: # the expectations come from an exploratory run
   immediate:
     description: Every reply is in time.
     http:
-      "POST */orders": [{status: 201, commit: true}]
+      "POST /*/orders": [{status: 201, commit: true}]
+    expect:
+      quick: &placed {outcome: success, requests: 1, records: 1}
+      patient: *placed
+      stamped: *placed
   slow_first:
     description: The first request is stored at once, and answered after 1500 ms.
     http:
-      "POST */orders": [{status: 201, commit: true, delay_ms: 1500}, {status: 201, commit: true}]
+      "POST /*/orders": [{status: 201, commit: true, delay_ms: 1500}, {status: 201, commit: true}]
+    expect:
+      quick: {outcome: failure, requests: 3, records: 1}
+      patient: {outcome: success, requests: 2, records: 1}
+      stamped: {outcome: failure, requests: 3, records: 1}
 
 figures:
   most_records: {max: runs.records}

@@ -16,7 +16,7 @@ scenarios:
   immediate:
     description: Every reply is in time.
     http:
-      "POST */orders": [{status: 201, commit: true}]
+      "POST /*/orders": [{status: 201, commit: true}]
     expect:
       no_retry: {outcome: success, requests: 1, records: 1}
       retry_no_key: {outcome: success, requests: 1, records: 1}
@@ -24,7 +24,7 @@ scenarios:
   one_delayed:
     description: The first reply is late.
     http:
-      "POST */orders": [{status: 201, commit: true, delay_ms: 800}, {status: 201, commit: true}]
+      "POST /*/orders": [{status: 201, commit: true, delay_ms: 800}, {status: 201, commit: true}]
     expect:
       no_retry: {outcome: failure, requests: 1, records: 1}
       retry_no_key: {outcome: success, requests: 2, records: 2}
@@ -32,7 +32,7 @@ scenarios:
   two_delayed:
     description: The first two replies are late.
     http:
-      "POST */orders": [{status: 201, commit: true, delay_ms: 800, times: 2}, {status: 201, commit: true}]
+      "POST /*/orders": [{status: 201, commit: true, delay_ms: 800, times: 2}, {status: 201, commit: true}]
     expect:
       no_retry: {outcome: failure, requests: 1, records: 1}
       retry_no_key: {outcome: success, requests: 3, records: 3}
@@ -40,7 +40,7 @@ scenarios:
   all_delayed:
     description: Every reply is late.
     http:
-      "POST */orders": [{status: 201, commit: true, delay_ms: 800}]
+      "POST /*/orders": [{status: 201, commit: true, delay_ms: 800}]
     expect:
       no_retry: {outcome: failure, requests: 1, records: 1}
       retry_no_key: {outcome: failure, requests: 3, records: 3}

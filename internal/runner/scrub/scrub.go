@@ -115,22 +115,9 @@ func (s *Scrubber) JSON(value jsontext.Value, restore *strings.Replacer) jsontex
 	if err != nil {
 		return jsontext.Value(`{"evidence":"not kept: too large or too deeply nested"}`)
 	}
-	s.dropStacks(tree)
 	tree.Strings(func(v *jsontree.Value) { v.SetText(s.Text(restore.Replace(v.Text()))) })
 	secrets.RedactJSON(tree)
 	cleaned, _ := tree.MarshalJSON() // a tree always has a JSON form
 	_ = (*jsontext.Value)(&cleaned).Format(jsontext.AllowInvalidUTF8(true))
 	return cleaned
-}
-
-func (s *Scrubber) dropStacks(v *jsontree.Value) {
-	if s.frames.MatchString(v.Get("stack").Text()) {
-		v.Delete("stack")
-	}
-	for _, member := range v.Members() {
-		s.dropStacks(member.Value)
-	}
-	for _, item := range v.Items() {
-		s.dropStacks(item)
-	}
 }

@@ -45,9 +45,9 @@ func TestText(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	given := `{"z": 1.0, "stack": "MERN", "error": {"stack": "E\n    at f (/a.js:1:1)", "url": "BASE/x"},` +
+	given := `{"z": 1.0, "error": {"stack": "E\n    at f (/a.js:1:1)", "url": "BASE/x"},` +
 		`"list": [{"password": "` + "hunter" + `2-Xy9"}]}`
-	want := `{"z":1.0,"stack":"MERN","error":{"url":"http://shop.invalid/x"},"list":[{"password":"[redacted]"}]}`
+	want := `{"z":1.0,"error":{"stack":"E","url":"http://shop.invalid/x"},"list":[{"password":"[redacted]"}]}`
 	if got := scrubber().JSON([]byte(given), strings.NewReplacer("BASE", "http://shop.invalid")); string(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

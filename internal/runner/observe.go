@@ -1,0 +1,134 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"evidence/fixtures"
+	"evidence/internal/n8n"
+	"evidence/internal/runner/plan"
+	"evidence/schema"
+)
+
+// observed is a complete observation.
+type observed struct {
+	place    int // among all observations: by repetition, then as the protocol orders cells
+	run      schema.Run
+	ledger   fixtures.Ledger
+	captured *schema.Captured // nil if the protocol captures nothing of it
+	strained bool
+}
+
+// observeAll makes every observation, and passes them to keep one at a time. It
+// goes through all scenarios before it repeats any, so that a busy spell of the
+// machine is not taken for a trait of one scenario.
+func (s *stage) observeAll(ctx context.Context, keep func(*observed) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var (
+		taken   atomic.Int64
+		keeping sync.Mutex
+	)
+	keepAll := func(all []*observed) error {
+		keeping.Lock()
+		defer keeping.Unlock()
+		for _, o := range all {
+			if err := keep(o); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for _, l := range s.lanes {
+		group.Go(func() error {
+			for {
+				next := int(taken.Add(1)) - 1
+				trial, repetition := s.plan.Trials[next%len(s.plan.Trials)], next/len(s.plan.Trials)+1
+				if repetition > s.protocol.Repetitions {
+					return nil
+				}
+				all, err := s.observe(ctx, l, trial, repetition)
+				if err != nil {
+					return fmt.Errorf("scenario %s, repetition %d: %w", trial.Scenario, repetition, err)
+				}
+				if err := keepAll(all); err != nil {
+					return err
+				}
+			}
+		})
+	}
+	return group.Wait()
+}
+
+// observe makes one trial, and returns an observation for each of its strategies.
+func (s *stage) observe(ctx context.Context, l *lane, trial plan.Trial, repetition int) ([]*observed, error) {
+	underWay, err := s.pacer.admit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer underWay()
+	loaded, err := l.ready(ctx, trial.Copy)
+	if err != nil {
+		return nil, err
+	}
+
+	scenario, _ := s.protocol.Scenarios.Get(trial.Scenario)
+	input := n8n.Input{Items: scenario.Input, Vars: map[string]string{}}
+	ids := make([]schema.Observation, len(trial.Strategies))
+	watching := make([]*fixtures.Observation, len(trial.Strategies))
+	for i, strategy := range trial.Strategies {
+		ids[i] = schema.Observation{Cell: schema.Cell{Scenario: trial.Scenario, Strategy: strategy}, Repetition: repetition}
+		watching[i] = s.fixtures.Observe(s.scripts[trial.Scenario], fixtures.Plan{
+			ID:        ids[i],
+			KeepSent:  s.protocol.CaptureFor(ids[i].Cell).Sent,
+			OnRequest: func(schema.Request) { underWay() },
+		})
+		defer watching[i].End()
+		if s.addressed() {
+			input.Vars[addressVar(i)] = watching[i].BaseURL()
+		}
+	}
+	if l.port != nil {
+		l.port.Attach(watching[0]) // strategies that need a port never share a trial
+	}
+
+	executions, err := execute(ctx, l.station.driver, loaded, input, scenario)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]*observed, len(ids))
+	for i, id := range ids {
+		strategy, _ := s.protocol.Strategies.Get(id.Strategy)
+		o := &observed{
+			place:  (repetition-1)*len(s.cells) + s.cells[id.Cell],
+			run:    account(id, strategy.Node, executions),
+			ledger: watching[i].End(),
+		}
+		o.run.Requests, o.run.Records = o.ledger.RequestCount, o.ledger.RecordCount
+		o.captured = s.capture(id, executions, o.ledger.Sent, input.Vars)
+		o.strained = strained(trial.Copy.Workflow.Node(strategy.Node), scenario.Setting, o)
+		all[i] = o
+	}
+	return all, nil
+}
+
+// execute runs a scenario's executions, together or one after another.
+func execute(ctx context.Context, driver n8n.Driver, loaded *n8n.Loaded, input n8n.Input, scenario schema.Scenario) ([]*n8n.Execution, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	if !scenario.Concurrent {
+		group.SetLimit(1)
+	}
+	executions := make([]*n8n.Execution, scenario.Executions)
+	for i := range executions {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				executions[i], err = driver.Execute(ctx, loaded, input)
+			}
+			return err
+		})
+	}
+	return executions, group.Wait()
+}

@@ -3,7 +3,7 @@ PREFIX ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build install test test-short lint fuzz bench
+.PHONY: build install test test-short lint fuzz bench web
 
 build:
 	go build -trimpath -o bin/ ./cmd/evidence
@@ -22,7 +22,7 @@ lint:
 	golangci-lint run
 	GOOS=windows go vet ./...
 	GOOS=darwin go vet ./...
-	GOOS=js GOARCH=wasm go vet ./verify
+	GOOS=js GOARCH=wasm go vet ./verify ./cmd/evidence-web
 
 FUZZTIME ?= 1m
 fuzz:
@@ -32,3 +32,12 @@ fuzz:
 
 bench: build
 	go run ./internal/bench -evidence bin/evidence $(BENCH)
+
+# The verifier for the browser: a folder for any static host.
+WEB ?= dist/web
+web:
+	mkdir -p "$(WEB)"
+	GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' -o "$(WEB)/verifier.wasm" ./cmd/evidence-web
+	gzip -9 -n -c "$(WEB)/verifier.wasm" > "$(WEB)/verifier.bin"
+	rm "$(WEB)/verifier.wasm"
+	install -m 644 web/*.html web/*.css web/*.js "$$(go env GOROOT)/lib/wasm/wasm_exec.js" "$(WEB)"

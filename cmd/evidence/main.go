@@ -43,6 +43,7 @@ func commands() []*cli.Command {
 
 		// Readers.
 		verifyCommand(),
+		reportCommand(),
 		inspectCommand(),
 		scanCommand(),
 		fixturesCommand(),

@@ -26,17 +26,7 @@ func verifyCommand() *cli.Command {
 Example:
    evidence verify workflow-bundle.zip
    evidence verify --strict --format github dist/*.zip`,
-		Flags: []cli.Flag{
-			formatFlag(),
-			strictFlag(),
-			allowMismatchFlag(),
-			waiveFlag(),
-			acceptWaiversFlag(),
-			&cli.StringSliceFlag{Name: "article", Usage: "also check the marked figures in this Markdown or HTML `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "digest", Usage: "fail unless the bundle has this digest, in `HEX`"},
-			&cli.StringFlag{Name: "frozen", Usage: "fail unless the bundle keeps to the freeze published as `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "signers", Usage: "fail unless the bundle is signed by a key in `FILE`: public keys, or allowed signers", TakesFile: true},
-		},
+		Flags: append([]cli.Flag{formatFlag()}, verifyFlags()...),
 		Action: func(c *cli.Context) error {
 			if err := needArgs(c, 1, -1); err != nil {
 				return err
@@ -47,6 +37,20 @@ Example:
 			}
 			return reportEach(c, func(path string) (*verify.Report, error) { return verify.Path(path, opts) })
 		},
+	}
+}
+
+// verifyFlags are the flags that verifyOptions reads.
+func verifyFlags() []cli.Flag {
+	return []cli.Flag{
+		strictFlag(),
+		allowMismatchFlag(),
+		waiveFlag(),
+		acceptWaiversFlag(),
+		&cli.StringSliceFlag{Name: "article", Usage: "also check the marked figures in this Markdown or HTML `FILE`", TakesFile: true},
+		&cli.StringFlag{Name: "digest", Usage: "fail unless the bundle has this digest, in `HEX`"},
+		&cli.StringFlag{Name: "frozen", Usage: "fail unless the bundle keeps to the freeze published as `FILE`", TakesFile: true},
+		&cli.StringFlag{Name: "signers", Usage: "fail unless the bundle is signed by a key in `FILE`: public keys, or allowed signers", TakesFile: true},
 	}
 }
 

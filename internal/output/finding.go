@@ -10,8 +10,8 @@ import (
 	"evidence/verify"
 )
 
-// describe returns a finding's place within its input, and its message.
-func describe(f verify.Finding) string {
+// Describe returns a finding's place within its input, and its message.
+func Describe(f verify.Finding) string {
 	place := f.File
 	if f.Line > 0 {
 		place += fmt.Sprintf(":%d", f.Line)
@@ -28,13 +28,13 @@ func describe(f verify.Finding) string {
 // explain returns a finding as lines of plain text.
 func explain(f verify.Finding) []string {
 	if f.Hint == "" {
-		return []string{Line(describe(f))}
+		return []string{Line(Describe(f))}
 	}
-	return []string{Line(describe(f)), Line("hint: " + f.Hint)}
+	return []string{Line(Describe(f)), Line("hint: " + f.Hint)}
 }
 
-// gravestFirst returns the findings by severity, and otherwise in order.
-func gravestFirst(findings []verify.Finding) []verify.Finding {
+// GravestFirst returns the findings by severity, and otherwise in order.
+func GravestFirst(findings []verify.Finding) []verify.Finding {
 	order := []verify.Severity{verify.Error, verify.Warning, verify.Note}
 	return slices.SortedStableFunc(slices.Values(findings), func(a, b verify.Finding) int {
 		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
@@ -67,9 +67,10 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// strictFailure is the reason for a failed report that has no error.
-const strictFailure = "Failed under --strict, for a warning or for a check that could not run."
+// StrictFailure is the reason for a failed report that has no error.
+const StrictFailure = "Failed under --strict, for a warning or for a check that could not run."
 
-func failedWithoutError(r *verify.Report) bool {
+// FailedWithoutError reports whether [StrictFailure] applies.
+func FailedWithoutError(r *verify.Report) bool {
 	return !r.OK && !slices.ContainsFunc(r.Findings, func(f verify.Finding) bool { return f.Severity == verify.Error })
 }

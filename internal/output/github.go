@@ -19,11 +19,11 @@ func (g *githubWriter) Add(r *verify.Report) error {
 	}
 	levels := map[verify.Severity]string{verify.Error: "error", verify.Warning: "warning", verify.Note: "notice"}
 	// GitHub shows only the first few annotations of a step.
-	for _, f := range gravestFirst(r.Findings) {
+	for _, f := range GravestFirst(r.Findings) {
 		g.annotate(r, f, levels[f.Severity], string(f.Check))
 	}
-	if failedWithoutError(r) {
-		g.annotate(r, verify.Finding{Message: strictFailure}, "error", "verdict")
+	if FailedWithoutError(r) {
+		g.annotate(r, verify.Finding{Message: StrictFailure}, "error", "verdict")
 	}
 	return g.flush()
 }

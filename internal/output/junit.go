@@ -55,7 +55,7 @@ func (j *junitWriter) Add(r *verify.Report) error {
 	}
 	// A reader of this file must not see all green over a failed input.
 	if !r.OK && suite.Failures == 0 {
-		suite.add(junitCase{Name: "verdict", Failure: &junitOutcome{Message: strictFailure}})
+		suite.add(junitCase{Name: "verdict", Failure: &junitOutcome{Message: StrictFailure}})
 	}
 	j.suites.Tests += suite.Tests
 	j.suites.Failures += suite.Failures
@@ -77,7 +77,7 @@ func (s *junitSuite) add(c junitCase) {
 
 func testCase(result verify.Result, findings []verify.Finding) junitCase {
 	var lines []string
-	for _, f := range gravestFirst(findings) {
+	for _, f := range GravestFirst(findings) {
 		if f.Check == result.Check {
 			lines = append(lines, string(f.Severity)+": "+strings.Join(explain(f), "\n"))
 		}

@@ -183,9 +183,9 @@ func TestJUnit(t *testing.T) {
 func TestStrictFailureShows(t *testing.T) {
 	r := passed()
 	r.OK = false
-	holds(t, printed(t, "text", r), strictFailure)
-	holds(t, printed(t, "github", r), "::error file=good.zip,title=evidence verdict::"+strictFailure)
-	holds(t, printed(t, "junit", r), `failures="1"`, strictFailure)
+	holds(t, printed(t, "text", r), StrictFailure)
+	holds(t, printed(t, "github", r), "::error file=good.zip,title=evidence verdict::"+StrictFailure)
+	holds(t, printed(t, "junit", r), `failures="1"`, StrictFailure)
 }
 
 func sarifResults(t *testing.T, reports ...*verify.Report) []sarifResult {

@@ -147,19 +147,19 @@ func (t *textWriter) figures(figures schema.Ordered[schema.Number]) {
 
 func (t *textWriter) findings(r *verify.Report) {
 	styles := map[verify.Severity]style{verify.Error: red, verify.Warning: yellow, verify.Note: faint}
-	findings := gravestFirst(r.Findings)
+	findings := GravestFirst(r.Findings)
 	if len(findings) > 0 || !r.OK {
 		t.line("")
 	}
 	for i, f := range findings {
-		t.labelled("  ", styles[f.Severity], string(f.Severity), fmt.Sprintf(" [%s] %s", f.Check, describe(f)))
+		t.labelled("  ", styles[f.Severity], string(f.Severity), fmt.Sprintf(" [%s] %s", f.Check, Describe(f)))
 		// A run of findings with the same advice gets it once, at its end.
 		if f.Hint != "" && (i+1 == len(findings) || findings[i+1].Hint != f.Hint) {
 			t.line("    hint: " + f.Hint)
 		}
 	}
-	if failedWithoutError(r) {
-		t.line("  " + strictFailure)
+	if FailedWithoutError(r) {
+		t.line("  " + StrictFailure)
 	}
 }
 

@@ -1,0 +1,69 @@
+package page
+
+import (
+	"slices"
+
+	"evidence/internal/output"
+	"evidence/internal/text"
+	"evidence/schema"
+	"evidence/verify"
+)
+
+const caveat = "A pass does not prove that the run took place. A signature says who stands behind a bundle, " +
+	"and evidence reproduce shows whether its results hold."
+
+// verdict is the head of a report. None of it comes from the bundle.
+type verdict struct {
+	word    string
+	meaning string
+	// cautions are what a reader who stops at the verdict would otherwise miss.
+	cautions []string
+}
+
+func verdictOf(r *verify.Report) verdict {
+	v := verdict{word: "Passed", meaning: "The bundle is whole and clean, and its numbers follow from its rows."}
+	if !r.OK {
+		v = verdict{word: "Failed", meaning: "Do not rely on this bundle's numbers, or import its workflow, before you have read the findings."}
+	}
+	caution := func(applies bool, sentence string) {
+		if applies {
+			v.cautions = append(v.cautions, sentence)
+		}
+	}
+	caution(output.FailedWithoutError(r), output.StrictFailure)
+	caution(r.OK && slices.ContainsFunc(r.Findings, func(f verify.Finding) bool { return f.Severity == verify.Warning }),
+		"There are warnings among the findings.")
+	caution(r.OK && r.State == schema.Mismatched, "It passed only because a mismatch was allowed.")
+	if m := r.Contents.Manifest; m != nil {
+		caution(m.Run != nil && m.Run.Source == schema.Synthetic, "The rows are synthetic, and evidence of nothing.")
+		caution(m.Run != nil && m.Run.Source == schema.Elsewhere, "The rows were not collected by evidence.")
+		caution(len(m.Excluded) > 0, "The author excluded "+text.Count(len(m.Excluded), "earlier attempt")+".")
+		caution(len(m.Waivers) > 0, "The author waived "+text.Count(len(m.Waivers), "possible secret")+".")
+	}
+	return v
+}
+
+// stateMeaning explains a state in a few words.
+func stateMeaning(s schema.State) string {
+	switch s {
+	case schema.Verified:
+		return "the rows are complete, and all as expected"
+	case schema.Exploratory:
+		return "the rows are complete, and some had no expectation"
+	case schema.Mismatched:
+		return "some observations differ from what was expected"
+	case schema.Frozen:
+		return "the experiment has not been run"
+	case schema.Aborted:
+		return "the run broke off"
+	}
+	return "unknown, since the rows could not be read"
+}
+
+// conclusion returns the author's conclusion if the bundle has earned it.
+func conclusion(r *verify.Report) string {
+	if s := r.Contents.Summary; r.OK && s != nil {
+		return s.Conclusion
+	}
+	return ""
+}

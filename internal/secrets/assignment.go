@@ -16,6 +16,7 @@ type assignment struct {
 	name     string
 	operator byte // ' ' where only space or "is" links the two
 	quote    byte // the value's opening quote, or 0
+	after    int  // the offset of what follows the name
 	value    int
 }
 
@@ -24,30 +25,43 @@ func (f *finder) assignment(start, end int) (assignment, bool) {
 	end += prefixLen(f.after(end, 32), isNameByte)
 	at := end + prefixLen(f.after(end, 12), isDecoration)
 	operator, width := readOperator(f.text[end:at], f.after(at, 64))
-	if operator == 0 {
+	if operator == 0 || f.text[end-1] == '-' {
 		return assignment{}, false
 	}
 	at += width
 	at += prefixLen(f.after(at, 12), isDecoration)
-	if operator == ':' && strings.HasPrefix(f.text[at:], "\n") { // a note with the value on the next line
+	if operator != '=' && strings.HasPrefix(f.text[at:], "\n") {
+		// A note with the value on a line of its own, as opposed to a table's next row.
 		at += prefixLen(f.after(at, 12), func(c byte) bool { return c == '\n' || isDecoration(c) })
+		if next := f.after(at+tokenLen(f.after(at, maxBefore)), 1); next != "" && strings.Contains(",;\t", next) {
+			return assignment{}, false
+		}
 		operator = ' '
 	}
-	if prefixLen(f.after(at, 3), func(c byte) bool { return c != ',' && c != '\n' }) < 3 {
-		return assignment{}, false
-	}
-
-	start -= suffixLen(f.before(start, 48), isNameByte)
-	if word := suffixLen(f.before(max(0, start-1), 16), isLetter); word > 0 && f.text[start-1] == ' ' &&
-		slotOf(f.text[start:end]) != slotOf(f.text[start-1-word:end]) &&
-		(slotOf(f.text[start-1-word:end]) != weakSlot || operator != '=') {
-		start -= word + 1 // "API key", "page token"
-	}
-	a := assignment{name: f.text[start:end], operator: operator, value: at}
-	if isQuote(f.text[at-1]) {
+	a := assignment{name: f.nameAround(start, end), operator: operator, after: end, value: at}
+	if isQuote(f.text[at-1]) && (at > end+1 || operator != ' ') {
 		a.quote = f.text[at-1]
 	}
 	return a, true
+}
+
+// nameAround returns the name that ends at end, with the word before it where
+// that matters, as in "API key" and "page token".
+func (f *finder) nameAround(start, end int) string {
+	start -= suffixLen(f.before(start, 48), isNameByte)
+	name := f.text[start:end]
+	if start == 0 || f.text[start-1] != ' ' {
+		return name
+	}
+	word := f.before(start-1, suffixLen(f.before(start-1, 16), isLetter))
+	switch strings.ToLower(word) {
+	case "", "a", "an", "the", "this", "that", "its", "each", "one", "const", "let", "var":
+		return name
+	}
+	if longer := f.text[start-1-len(word) : end]; slotOf(longer) != slotOf(name) && slotOf(name) != noSlot {
+		return longer
+	}
+	return name
 }
 
 // readOperator returns the operator that rest begins with and its width, or 0.
@@ -71,12 +85,14 @@ func readOperator(gap, rest string) (operator byte, width int) {
 		if strings.HasPrefix(rest, `, "`) || strings.HasPrefix(rest, ", '") || strings.HasPrefix(rest, ",'") {
 			return ' ', 1
 		}
+	case rest[0] == '\n':
+		return ' ', 0
 	case !strings.Contains(gap, " "):
 	case strings.HasPrefix(rest, "is "), strings.HasPrefix(rest, "is:"):
 		return ' ', 3
 	case rest[0] == '|', rest[0] == '-':
 		return ' ', 1
-	case isAlnum(rest[0]):
+	case isAlnum(rest[0]), rest[0] == '(', rest[0] == '+':
 		return ' ', 0
 	}
 	return 0, 0
@@ -91,35 +107,58 @@ func (f *finder) namedValue(start, end int) {
 	if !ok || a.value < f.valueEnd {
 		return
 	}
-	f.nameEnd = end + prefixLen(f.after(end, 32), isNameByte)
-	value := f.valueOf(a)
-	if len(value) < 6 {
+	f.nameEnd = a.after
+	s := slotOf(a.name)
+	if s == noSlot {
 		return
 	}
+	value := f.valueOf(a, s)
 	if len(value) > maxBefore && a.quote == 0 {
 		f.valueEnd = a.value + len(value) - maxBefore
 	}
-	found := func(start, end int) { f.add(NamedValue, a.name, a.value+start, a.value+end) }
-	s := slotOf(a.name)
+	before := len(f.spans)
+	f.slotInText(a, s, value).secretsIn(value, func(start, end int) { f.add(NamedValue, a.name, a.value+start, a.value+end) })
+	if len(f.spans) == before && s >= tokenSlot {
+		f.laterValue(a)
+	}
+}
+
+// slotInText asks more of a value the less sure its link to the name is.
+func (f *finder) slotInText(a assignment, s slot, value string) slot {
 	switch {
-	case s == noSlot, s == bareKeySlot && a.operator != '=':
-		return
-	case s == passwordSlot && a.operator == ' ':
-		if strong(value) && password(value) {
-			found(0, len(value))
+	case s == bareKeySlot && a.operator != '=':
+		// Idempotency keys are written like this too, and are mostly hexadecimal.
+		if isQuote(f.text[a.after]) || isHex(strings.ReplaceAll(value, "-", "")) {
+			return noSlot
+		}
+	case s == passwordSlot && a.operator == ' ' && strong(value):
+	case a.operator == ' ':
+		return weakSlot
+	case s == passwordSlot && a.quote == 0 && f.looksLikeCode(a, value):
+		return tokenSlot
+	}
+	return s
+}
+
+// laterValue finds a random value a few words after its name, as in
+// "API key for the shop: …" and "key = process.env.KEY || '…'".
+func (f *finder) laterValue(a assignment) {
+	phrase := f.after(a.after, 48)
+	phrase = phrase[:prefixLen(phrase, func(c byte) bool { return isAlnum(c) || isDecoration(c) || strings.IndexByte("(:=|?+._$-", c) >= 0 })]
+	for i := 2; i < len(phrase); i++ {
+		lead := strings.TrimRight(phrase[:i], " *'\"`")
+		if !isAlnum(phrase[i]) || len(lead) == i || !endsInAny(lead, ":", "=", "||", "??", "+") || namesIdentifier(strings.ToLower(strings.TrimRight(lead, ":= "))) {
+			continue
+		}
+		if at := a.after + i; weakSlot.holds(f.after(at, tokenLen(f.text[at:]))) {
+			f.add(NamedValue, a.name, at, at+tokenLen(f.text[at:]))
 			return
 		}
-		s = weakSlot
-	case a.operator == ' ':
-		s = weakSlot
-	case s == passwordSlot && a.quote == 0 && f.looksLikeCode(a, value):
-		s = tokenSlot
 	}
-	s.secretsIn(value, found)
 }
 
 // valueOf returns the text of an assignment's value.
-func (f *finder) valueOf(a assignment) string {
+func (f *finder) valueOf(a assignment, s slot) string {
 	rest := f.after(a.value, maxSecret-maxBefore)
 	switch {
 	case a.quote != 0:
@@ -129,6 +168,9 @@ func (f *finder) valueOf(a assignment) string {
 		return expression
 	}
 	n := prefixLen(rest, isBareByte)
+	if s == passwordSlot && !endsInAny(f.before(a.after-len(a.name), 1), "?", "&") { // outside a query, "&" is part of it
+		n = prefixLen(rest, func(c byte) bool { return isBareByte(c) || c == '&' })
+	}
 	if n < len(rest) && rest[n] == ' ' && isScheme(rest[:n]) {
 		n += 1 + prefixLen(rest[n+1:], isBareByte)
 	}
@@ -162,5 +204,5 @@ func (f *finder) looksLikeCode(a assignment, value string) bool {
 // words of a sentence do not.
 func strong(s string) bool {
 	return len(s) >= 8 && strings.ContainsAny(s, "0123456789") && s != strings.ToUpper(s) &&
-		(strings.ContainsAny(s, "!@#$%^*?") || opaque(s))
+		(strings.ContainsAny(s, "!@#$%^&*?") || opaque(s))
 }

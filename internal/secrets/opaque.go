@@ -158,7 +158,7 @@ func placeholder(s string) bool {
 
 // password reports whether s could be a password that a person chose.
 func password(s string) bool {
-	if len(s) < 6 || len(s) > 200 || placeholder(s) || strings.Contains(s, "://") {
+	if len(s) < 6 || len(s) > 200 || placeholder(s) || strings.Contains(s, "://") || s[0] == '/' && noise(s) == 0 {
 		return false
 	}
 	if inGroupsOfFour(s) {

@@ -151,7 +151,7 @@ func (r *rule) detectAssigned(f *finder, start, end int) {
 		return
 	}
 	a, ok := f.assignment(start, end)
-	if !ok || a.operator == ' ' || endsInAny(strings.ToLower(a.name), "id", "ids", "url", "name") {
+	if !ok || a.operator == ' ' || namesIdentifier(strings.ToLower(a.name)) {
 		return
 	}
 	if value := f.after(a.value, tokenLen(f.after(a.value, maxBefore))); tokenSlot.holds(value) {

@@ -40,10 +40,33 @@ func TestIdentifiersAreNotSecrets(t *testing.T) {
 		inParameter("data", base64.StdEncoding.EncodeToString([]byte(m.of(base62+"\x00\x10\xff\xfe", 1<<20)))),
 		`{"key": "` + m.uuid() + `", "sha256": "` + m.of(hexDigits, 64) + `"}`,
 		"scenario,strategy,target,key\nexpired_token,retry_with_key,POST shop.invalid/oauth/token," + m.uuid() + "\n",
+		"The key " + m.uuid() + " was reused. token_address: " + m.of(base62, 40) + ", pwd = '/home/ann/project1'",
+		"id,api_key\n" + m.uuid() + ",\n",
 		"Send `Idempotency-Key: " + m.uuid() + "` to http://127.0.0.1:8787/orders, as postgres://user:password@db.invalid shows.",
 	} {
 		if matches := Scan("file", []byte(content)); len(matches) > 0 {
 			t.Errorf("%.300s: %s", content, matches[0].What())
+		}
+	}
+}
+
+func TestWaysToWriteAnAssignment(t *testing.T) {
+	m := newMaker()
+	token, chosen := m.of(base62, 28), "Tr0ub"+"4dor&3x"
+	for value, forms := range map[string][]string{
+		token: {
+			"Key: %s", "## API key\n\n%s", "API key:\n```\n%s\n```", "| token | %s |", "<apiKey>%s</apiKey>", "My API key for the shop: %s",
+			"token (production): %s", "TOKEN_SLACK=%s", `headers["x-api-key"] = "%s"`, `h.set("X-Api-Key", "%s")`,
+			"const apiKey: string = '%s'", "apiKey = process.env.KEY || '%s'", "'Bearer ' + '%s'", "Authorization: Zoho-oauthtoken %s",
+			"Server=db;Password=%s;Port=1", "redis://:%s@db.invalid", "token：%s",
+		},
+		chosen:                       {"password: %s", `Password = "%s"`, "the password is %s", "DB_PASSWORD=%s"},
+		token[:8] + "!#" + token[8:]: {"token = '%s'"},
+	} {
+		for _, form := range forms {
+			if got, want := Redact(fmt.Sprintf(form, value)), fmt.Sprintf(form, Redacted); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
 		}
 	}
 }

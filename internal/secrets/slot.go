@@ -47,8 +47,17 @@ func slotOf(name string) slot {
 		return tokenSlot
 	case endsInAny(name, "auth", "cookie", "cookies", "credential", "credentials"), name == "sig":
 		return weakSlot
+	case containsAny(name, "apikey", "secret", "token", "password") && !containsAny(name, "tokeniz", "tokenis", "secretar") && !namesIdentifier(name):
+		return weakSlot // TOKEN_SLACK, apiKeyForTheShop
 	}
 	return noSlot
+}
+
+// namesIdentifier reports whether a lower-case name is for something about a
+// secret, or that merely looks like one.
+func namesIdentifier(name string) bool {
+	return endsInAny(name, "id", "ids", "url", "uri", "endpoint", "path", "file", "name", "type", "hash", "digest", "sha", "sha256",
+		"fingerprint", "arn", "ref", "address", "account", "mint", "contract", "count", "limit", "usage", "expiry", "expiresat", "tokens", "used")
 }
 
 func keySlot(qualifier string) slot {
@@ -77,7 +86,8 @@ func (s slot) secretsIn(value string, found func(start, end int)) {
 	if strings.HasPrefix(value, "=") {
 		start = 1
 	}
-	if s == passwordSlot && !strings.Contains(value, "{{") && password(value[start:]) {
+	if whole := value[start:]; s == passwordSlot && !strings.Contains(whole, "{{") && password(whole) ||
+		s >= tokenSlot && strings.ContainsAny(whole, "!@#$^&*") && !strings.ContainsAny(whole, " {(") && s.holds(whole) {
 		found(start, len(value))
 		return
 	}

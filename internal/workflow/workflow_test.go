@@ -130,6 +130,24 @@ func TestEditing(t *testing.T) {
 	equal(t, original.Marshal(), mustParse(t, oddities).Marshal())
 }
 
+func TestFlaws(t *testing.T) {
+	const a = `{"name":"A","id":"1","type":"t","position":[0,0]}`
+	for source, want := range map[string][]Flaw{
+		`{"nodes":[` + a + `],"connections":{"A":{"main":[null]}}}`: nil,
+		`{"nodes":[` + a + `]}`: {{"/connections", "there is no object of connections"}},
+		`{"nodes":[` + a + `,` + a + `],"connections":{}}`: {
+			{"/nodes/1/name", `two nodes are called "A"`}, {"/nodes/1/id", `node "A" has the id of another`},
+		},
+		`{"nodes":[{"name":"A","type":"t","position":[0]}],"connections":{"B/C":{"main":[[{"node":"D"}]]}}}`: {
+			{"/nodes/0/position", `node "A" has no valid position`},
+			{"/connections/B~1C", `a connection leads from "B/C", which is not a node`},
+			{"/connections/B~1C", `a connection leads to "D", which is not a node`},
+		},
+	} {
+		equal(t, mustParse(t, source).Flaws(), want)
+	}
+}
+
 func TestRetry(t *testing.T) {
 	for members, want := range map[string][3]int{ // tries, wait, changes
 		``:                    {1, 0, 0},

@@ -69,6 +69,8 @@ func TestSafetyOfAZip(t *testing.T) {
 		"not importable":         {"workflow.json", `{"nodes": [], "connections": {"A": {}}}`, "error workflow"},
 		"no workflow":            {"workflow.b.json", `{}`, "error workflow"},
 		"two readings":           {"other.json", `{"nodes": [],` + shell[1:], "error workflow"},
+		"in a Markdown fence":    {"other.json", "```json\n" + shell + "\n```", "error workflow"},
+		"quoted in prose":        {"notes.md", "[1] shows " + shell, ""},
 		"too large to check":     {"other.json", strings.Repeat(" ", secrets.MaxJSON) + shell, "error workflow"},
 		"live trigger":           {"workflow.json", oneNode("cron", ""), "warning workflow"},
 		"disabled trigger":       {"workflow.json", oneNode("cron", `, "disabled": true`), ""},

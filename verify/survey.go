@@ -65,6 +65,8 @@ func surveyFile(f *file, scanner *secrets.Scanner) survey {
 		v.traits = []trait{{kind: oversized, at: inFile(f.Name)}}
 	case result.NotJSON != nil && (named || looksLikeWorkflow(f.Name, result.Text)):
 		v.traits = []trait{{kind: unreadable, at: inFile(f.Name), what: result.NotJSON.Error()}}
+	case result.JSON == nil && result.NotJSON == nil && looksLikeWorkflow(f.Name, f.head):
+		v.traits = []trait{{kind: unreadable, at: inFile(f.Name), what: "there is text before the JSON, such as a comment or a Markdown fence"}}
 	case named:
 		v.traits = []trait{{kind: unreadable, at: inFile(f.Name), what: workflow.ErrNotWorkflow.Error()}}
 	}
@@ -75,7 +77,8 @@ func surveyFile(f *file, scanner *secrets.Scanner) survey {
 // may import it all the same.
 func looksLikeWorkflow(name string, content []byte) bool {
 	has := func(s string) bool { return bytes.Contains(content, []byte(s)) }
-	return !strings.HasSuffix(name, ".md") && (has(`"`+workflow.Base) || has(`"nodes"`) && has(`"connections"`))
+	meantAsJSON := strings.EqualFold(path.Ext(name), ".json") || bytes.HasPrefix(bytes.TrimLeft(content, "[ \t\r\n"), []byte("{"))
+	return meantAsJSON && (has(`"`+workflow.Base) || has(`"nodes"`) && has(`"connections"`))
 }
 
 // addWorkflow strips w, to learn what packing would.

@@ -130,8 +130,21 @@ func (p *parser) explain(err error) error {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return p.errorAt(syntax.ByteOffset, "a key is repeated")
 	default:
-		return p.errorAt(syntax.ByteOffset, "not valid JSON")
+		return p.errorAt(syntax.ByteOffset, "not valid JSON"+likelyCause(p.data[syntax.ByteOffset:]))
 	}
+}
+
+// likelyCause names the slips of hand-edited JSON by the text at the error.
+func likelyCause(rest []byte) string {
+	switch next := string(bytes.TrimLeft(rest[:min(len(rest), 200)], ", \t\r\n")); {
+	case strings.HasPrefix(next, "```"):
+		return " (a Markdown fence)"
+	case strings.HasPrefix(next, "//"), strings.HasPrefix(next, "/*"):
+		return " (a comment)"
+	case bytes.HasPrefix(rest, []byte(",")) && strings.IndexAny(next, "]}") == 0:
+		return " (a comma before a closing bracket)"
+	}
+	return ""
 }
 
 func (p *parser) errorAt(offset int64, reason string) error {

@@ -195,7 +195,7 @@ func (f *finder) looksLikeCode(a assignment, value string) bool {
 	if next == "(" || next == "[" || strings.Contains(value, ".") && noise(value) == 0 && !strings.ContainsAny(value, "!@#") {
 		return true
 	}
-	// PASSWORD=swordfish, with no space, is a setting or a query.
+	// With no space after the equals sign it is a setting or a query.
 	tight := f.text[a.value-1] == '='
 	return wordsOnly(value) && !tight || !tight && noise(value) == 0 && containsAny(strings.ToLower(value), "password", "secret") && !strong(value)
 }

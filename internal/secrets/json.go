@@ -27,9 +27,9 @@ func ScanJSON(root *jsontree.Value) []Match {
 type walker struct {
 	collector
 	path []string
-	// node is the workflow node being visited, whose path has nodeDepth steps.
-	node      *jsontree.Value
-	nodeDepth int
+	// The workflow node being visited, if any, whose path has nodeDepth steps.
+	nodeID, nodeName string
+	nodeDepth        int
 	// holder is the outermost string whose content is being visited as JSON.
 	holder   *jsontree.Value
 	embedded int
@@ -92,9 +92,9 @@ func (w *walker) step(name string, visit func()) {
 }
 
 func (w *walker) object(v *jsontree.Value, outerName string, outer slot) {
-	if w.node == nil && w.holder == nil && len(w.path) >= 2 && w.path[len(w.path)-2] == "nodes" {
-		w.node, w.nodeDepth = v, len(w.path)
-		defer func() { w.node, w.nodeDepth = nil, 0 }()
+	if w.nodeDepth == 0 && w.holder == nil && len(w.path) >= 2 && w.path[len(w.path)-2] == "nodes" {
+		w.nodeID, w.nodeName, w.nodeDepth = clip(v.Get("id").Text()), clip(v.Get("name").Text()), len(w.path)
+		defer func() { w.nodeID, w.nodeName, w.nodeDepth = "", "", 0 }()
 	}
 	label, labelled := "", false
 	for _, m := range v.Members() {
@@ -168,15 +168,24 @@ func (w *walker) report(at *jsontree.Value, s span) {
 	at = cmp.Or(w.holder, at)
 	var pointer, inNode jsontext.Pointer
 	for i, step := range w.path {
-		if pointer = pointer.AppendToken(step); i >= w.nodeDepth {
+		step = clip(step)
+		if i >= w.nodeDepth {
 			inNode = inNode.AppendToken(step)
 		}
+		pointer = pointer.AppendToken(step)
 	}
 	// A place that stays the same when nodes are reordered or the file is packed.
-	node := w.node.Get("name").Text()
-	place := strings.Join([]string{w.node.Get("id").Text(), node, string(inNode), s.slot}, "\x00")
-	w.add(Match{Rule: s.rule, Slot: s.slot, Node: node, Line: at.Line(), Pointer: string(pointer)}, s.value, place)
+	place := strings.Join([]string{w.nodeID, w.nodeName, string(inNode), clip(s.slot)}, "\x00")
+	w.add(Match{Rule: s.rule, Slot: clip(s.slot), Node: w.nodeName, Line: at.Line(), Pointer: string(pointer)}, s.value, place)
 	if len(w.holders) < len(w.matches) {
 		w.holders = append(w.holders, at)
 	}
+}
+
+// clip keeps a long name from being copied into every match below it.
+func clip(name string) string {
+	if len(name) <= 200 {
+		return name
+	}
+	return "…"
 }

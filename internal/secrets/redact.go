@@ -16,8 +16,7 @@ const fragment = 10
 // Redactor hides secrets in text that is about to be shown. The zero value
 // hides whatever looks like one by itself.
 type Redactor struct {
-	fragments map[string]bool
-	short     []string
+	fragments valueSet
 }
 
 // Learn makes r hide the values of these matches wherever they turn up, with
@@ -37,45 +36,53 @@ func (r *Redactor) Learn(matches ...Match) {
 }
 
 func (r *Redactor) learn(value string) {
-	if len(value) < fragment {
-		if len(value) >= 4 && !slices.Contains(r.short, value) {
-			r.short = append(r.short, value)
-		}
-		return
-	}
-	if r.fragments == nil {
-		r.fragments = map[string]bool{}
-	}
-	for i := range min(len(value)-fragment, 512) + 1 {
-		r.fragments[value[i:i+fragment]] = true
+	for i := range min(max(0, len(value)-fragment), 512) + 1 {
+		r.fragments.add(value[i:min(len(value), i+fragment)])
 	}
 }
 
 // Redact returns text with [Redacted] for each secret.
 func (r *Redactor) Redact(text string) string {
-	spans := find(text)
-	eachReading(text, &spans, func(reading string) {
-		for i := 0; i+fragment <= len(reading) && r.fragments != nil; i++ {
-			if r.fragments[reading[i:i+fragment]] {
-				spans = append(spans, span{start: i, end: i + fragment})
-			}
-		}
-		for _, value := range r.short {
-			spans = appendOccurrences(spans, reading, value)
-		}
-	})
-	return rewrite(text, merge(spans), func(span) string { return Redacted })
+	return rewrite(text, merge(r.fragments.appendIn(find(text), text)), func(span) string { return Redacted })
 }
 
-func appendOccurrences(spans []span, text, value string) []span {
-	for at := 0; ; {
-		i := strings.Index(text[at:], value)
-		if i < 0 {
-			return spans
-		}
-		at += i + len(value)
-		spans = append(spans, span{start: at - len(value), end: at, value: value})
+// A valueSet finds any number of known values in one pass.
+type valueSet struct {
+	values  map[string]bool
+	lengths map[string][]int // by the first shortest bytes
+}
+
+// shortest is the length below which no value is taken for a secret.
+const shortest = 4
+
+func (set *valueSet) add(value string) {
+	if len(value) < shortest {
+		return
 	}
+	if set.values == nil {
+		set.values, set.lengths = map[string]bool{}, map[string][]int{}
+	}
+	set.values[value] = true
+	if start := value[:shortest]; !slices.Contains(set.lengths[start], len(value)) {
+		set.lengths[start] = append(set.lengths[start], len(value))
+	}
+}
+
+// appendIn appends a span for each value in text, escaped or not.
+func (set *valueSet) appendIn(spans []span, text string) []span {
+	if set == nil || set.values == nil {
+		return spans
+	}
+	eachReading(text, &spans, func(reading string) {
+		for at := 0; at+shortest <= len(reading); at++ {
+			for _, n := range set.lengths[reading[at:at+shortest]] {
+				if value := reading[at:min(len(reading), at+n)]; set.values[value] {
+					spans = append(spans, span{start: at, end: at + len(value), value: value})
+				}
+			}
+		}
+	})
+	return spans
 }
 
 func rewrite(text string, spans []span, replacement func(span) string) string {

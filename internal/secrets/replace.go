@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,14 +18,12 @@ type Replacement struct {
 // every secret in a document but those to keep. One value gets one placeholder,
 // also where nothing marks it as a secret.
 func Replace(root *jsontree.Value, keep func(Match) bool) []Replacement {
-	taken := map[string]bool{}
+	uses := map[string]int{}
 	return replace(root, keep, func(m Match) string {
-		base := placeholderFor(m)
-		name := base
-		for n := 2; taken[name]; n++ {
-			name = base + "_" + strconv.Itoa(n)
+		name := placeholderFor(m)
+		if uses[name]++; uses[name] > 1 {
+			return name + "_" + strconv.Itoa(uses[name])
 		}
-		taken[name] = true
 		return name
 	})
 }
@@ -37,51 +34,43 @@ func RedactJSON(root *jsontree.Value) {
 }
 
 func replace(root *jsontree.Value, keep func(Match) bool, name func(Match) string) []Replacement {
-	r := replacer{placeholders: map[string]string{}, name: name}
-	tried := map[[2]string]bool{}
+	w := walker{collector: collector{unlimited: true}}
+	w.value(root, "", noSlot)
+	r := replacer{placeholders: map[string]string{}, only: map[*jsontree.Value]*valueSet{}}
 	var replaced []Replacement
-	// Again, since a scan stops at MaxMatches and a placeholder can uncover more.
-	for {
-		var w walker
-		w.value(root, "", noSlot)
-		r.everywhere, r.only = nil, map[*jsontree.Value][]string{}
-		var round []Replacement
-		for i, m := range w.matches {
-			if m.value == nil || keep(m) || tried[[2]string{m.Pointer, *m.value}] {
-				continue
-			}
-			tried[[2]string{m.Pointer, *m.value}] = true
-			round = append(round, Replacement{m, r.add(m, w.holders[i])})
+	for i, m := range w.matches {
+		if keep(m) {
+			continue
 		}
-		if len(round) == 0 {
-			return replaced
+		if r.placeholders[*m.value] == "" {
+			r.placeholders[*m.value] = name(m)
 		}
-		r.visit(root)
-		replaced = append(replaced, round...)
+		r.add(*m.value, w.holders[i])
+		replaced = append(replaced, Replacement{m, r.placeholders[*m.value]})
 	}
+	if len(replaced) > 0 {
+		r.visit(root)
+	}
+	return replaced
 }
 
 type replacer struct {
 	placeholders map[string]string // by value
-	name         func(Match) string
-	everywhere   []string
+	everywhere   valueSet
 	// only holds the passwords that are also ordinary words or numbers, by the
 	// value they were found in. Elsewhere they mean something else.
-	only map[*jsontree.Value][]string
+	only map[*jsontree.Value]*valueSet
 }
 
-// add notes a secret to replace, and returns its placeholder.
-func (r *replacer) add(m Match, holder *jsontree.Value) string {
-	value := *m.value
-	if len(value) < 12 && (wordsOnly(value) || prefixLen(value, isDigit) == len(value)) {
-		r.only[holder] = append(r.only[holder], value)
-	} else if !slices.Contains(r.everywhere, value) {
-		r.everywhere = append(r.everywhere, value)
+func (r *replacer) add(value string, holder *jsontree.Value) {
+	if ordinary := wordsOnly(value) || prefixLen(value, isDigit) == len(value); !ordinary || len(value) >= 12 {
+		r.everywhere.add(value)
+		return
 	}
-	if r.placeholders[value] == "" {
-		r.placeholders[value] = r.name(m)
+	if r.only[holder] == nil {
+		r.only[holder] = &valueSet{}
 	}
-	return r.placeholders[value]
+	r.only[holder].add(value)
 }
 
 // placeholderFor makes a name that needs no escaping in a URL, JSON or code.
@@ -106,35 +95,28 @@ func placeholderFor(m Match) string {
 }
 
 func (r *replacer) visit(v *jsontree.Value) {
-	if v.Kind() == jsontree.String || r.only[v] != nil || slices.Contains(r.everywhere, v.Text()) {
-		if text := r.rewrite(v.Text(), r.only[v]); text != v.Text() {
-			v.SetText(text)
-		}
+	if text := r.rewrite(v.Text(), r.only[v]); text != v.Text() {
+		v.SetText(text)
 	}
 	for _, item := range v.Items() {
 		r.visit(item)
 	}
-	members := v.Members()
-	for i, m := range members {
-		// A node's name is a key in the connections.
-		if name := r.rewrite(m.Name, nil); name != m.Name {
-			for v.Get(name) != nil {
-				name += "_"
-			}
-			members[i].Name = name
-		}
+	taken := map[string]bool{}
+	for _, m := range v.Members() {
+		taken[m.Name] = true
 		r.visit(m.Value)
+	}
+	for i, m := range v.Members() { // a node's name is a key in the connections
+		if name := r.rewrite(m.Name, nil); name != m.Name {
+			for taken[name] {
+				name += " " + strconv.Itoa(i)
+			}
+			v.Members()[i].Name, taken[name] = name, true
+		}
 	}
 }
 
-func (r *replacer) rewrite(text string, only []string) string {
-	var spans []span
-	eachReading(text, &spans, func(reading string) {
-		for _, values := range [...][]string{r.everywhere, only} {
-			for _, value := range values {
-				spans = appendOccurrences(spans, reading, value)
-			}
-		}
-	})
+func (r *replacer) rewrite(text string, only *valueSet) string {
+	spans := only.appendIn(r.everywhere.appendIn(nil, text), text)
 	return rewrite(text, merge(spans), func(s span) string { return r.placeholders[s.value] })
 }

@@ -119,8 +119,9 @@ func mayBeJSON(start []byte) bool {
 
 // collector gathers the matches of one file.
 type collector struct {
-	matches []Match
-	seen    map[[3]string]bool
+	matches   []Match
+	unlimited bool // by MaxMatches
+	seen      map[[3]string]bool
 }
 
 // add records m, unless the same secret is already known at that pointer, or
@@ -130,7 +131,7 @@ func (c *collector) add(m Match, value, place string) {
 	if c.full() || c.seen[[3]string{m.Pointer, m.Fingerprint, value}] {
 		return
 	}
-	if len(c.matches) == MaxMatches {
+	if len(c.matches) == MaxMatches && !c.unlimited {
 		c.matches = append(c.matches, Match{Rule: TooMany, Line: m.Line})
 		return
 	}
@@ -145,7 +146,7 @@ func (c *collector) add(m Match, value, place string) {
 	c.matches = append(c.matches, m)
 }
 
-func (c *collector) full() bool { return len(c.matches) > MaxMatches }
+func (c *collector) full() bool { return len(c.matches) > MaxMatches && !c.unlimited }
 
 // fingerprint hashes a value that is too random to guess. The hash of any
 // other would let a reader test guesses, so its place is hashed instead.

@@ -9,6 +9,9 @@ import (
 	"evidence/internal/jsontree"
 )
 
+// maxFlaws bounds the work for a workflow that is wrong throughout.
+const maxFlaws = 20
+
 // Flaw is a reason for n8n to refuse a workflow on import.
 type Flaw struct {
 	Pointer string
@@ -16,11 +19,13 @@ type Flaw struct {
 }
 
 // Flaws applies the rules of safeParseWorkflowStructure in n8n-workflow, which
-// n8n's command line and API hold every import to.
+// n8n's command line and API hold every import to. It returns the first few.
 func (w *Workflow) Flaws() []Flaw {
 	var flaws []Flaw
 	add := func(pointer, format string, args ...any) {
-		flaws = append(flaws, Flaw{pointer, fmt.Sprintf(format, args...)})
+		if len(flaws) < maxFlaws {
+			flaws = append(flaws, Flaw{pointer, fmt.Sprintf(format, args...)})
+		}
 	}
 	names, ids := map[string]bool{}, map[string]bool{}
 	for _, n := range w.Nodes() {
@@ -50,7 +55,7 @@ func (w *Workflow) Flaws() []Flaw {
 		}
 	}
 	for _, c := range w.Connections() {
-		if !names[c.To] {
+		if !names[c.To] && len(flaws) < maxFlaws {
 			add(from(c.From), "a connection leads to %q, which is not a node", c.To)
 		}
 	}

@@ -14,7 +14,9 @@ type Node struct {
 	// Pointer locates the node in its file. For a node of an inline
 	// sub-workflow it carries on into the string that holds it.
 	Pointer string
-	depth   int
+
+	depth        int // of inline nesting
+	inlineBefore int // bytes of inline sub-workflows in the nodes before it
 }
 
 // Name returns the name by which connections and expressions know the node.

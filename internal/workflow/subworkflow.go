@@ -50,6 +50,9 @@ func (n *Node) Inline() (*Workflow, error) {
 	if n.depth >= MaxInlineDepth {
 		return nil, fmt.Errorf("sub-workflows are nested more than %d deep", MaxInlineDepth)
 	}
+	if n.inlineBefore+len(holder.Text()) > MaxInlineBytes {
+		return nil, fmt.Errorf("the inline sub-workflows are together larger than %d MiB", MaxInlineBytes>>20)
+	}
 	inline := &Workflow{JSON: holder.Clone(), Pointer: n.Pointer + "/parameters/workflowJson", depth: n.depth + 1}
 	if holder.Kind() != jsontree.Object {
 		var err error

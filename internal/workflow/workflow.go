@@ -21,6 +21,7 @@ import (
 // Limits on a workflow file, beside those of package jsontree.
 const (
 	MaxBytes       = 16 << 20 // what n8n itself accepts by default
+	MaxInlineBytes = 2 << 20  // all inline sub-workflows together
 	MaxInlineDepth = 8        // sub-workflows written out inside one another
 )
 
@@ -94,7 +95,9 @@ func find(v *jsontree.Value, at jsontext.Pointer, levels int) []*Workflow {
 		all = append(all, find(item, at.AppendToken(strconv.Itoa(i)), levels-1)...)
 	}
 	for _, m := range v.Members() {
-		all = append(all, find(m.Value, at.AppendToken(m.Name), levels-1)...)
+		if len(m.Name) <= 64 { // it becomes part of every node's pointer
+			all = append(all, find(m.Value, at.AppendToken(m.Name), levels-1)...)
+		}
 	}
 	return all
 }
@@ -141,8 +144,11 @@ func (w *Workflow) Active() bool {
 func (w *Workflow) Nodes() []*Node {
 	items := w.JSON.Get("nodes").Items()
 	nodes := make([]*Node, len(items))
+	inlineBytes := 0
 	for i, item := range items {
 		nodes[i] = w.nodeAt(i, item)
+		nodes[i].inlineBefore = inlineBytes
+		inlineBytes += len(nodes[i].Parameter("workflowJson").Text())
 	}
 	return nodes
 }

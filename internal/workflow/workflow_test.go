@@ -65,6 +65,9 @@ func TestRefusals(t *testing.T) {
 		"{\"nodes\": []}\n{}":         "line 2: there is text after",
 		`{"nodes": [], "nodes": []}`:  "a key is repeated",
 		"{\n\"name\": \"caf\xe9\"}":   "line 2: the text is not UTF-8",
+		`{"nodes": [], }`:             "a comma before",
+		"```json\n{}":                 "a Markdown fence",
+		"// mine\n{}":                 "a comment",
 		`[]`:                          "not an n8n workflow",
 		`{"nodes": [{"name": "A"}]}`:  "/nodes/0 has no type",
 		`[{"nodes":[]},{"nodes":[]}]`: "holds 2 workflows",
@@ -219,6 +222,18 @@ func TestSubWorkflows(t *testing.T) {
 		if within := depth <= MaxInlineDepth; found != within || (err == nil) != within {
 			t.Errorf("depth %d: shell node found: %t, error: %v", depth, found, err)
 		}
+	}
+}
+
+func TestInlineSubWorkflowsShareALimit(t *testing.T) {
+	w := mustParse(t, `{"nodes": []}`)
+	for _, name := range []string{"A", "B"} {
+		w.Add(name, Base+"executeWorkflow", 1, map[string]string{"workflowJson": `{"nodes": []}` + strings.Repeat(" ", MaxInlineBytes/2)})
+	}
+	_, first := w.Nodes()[0].Inline()
+	_, second := w.Nodes()[1].Inline()
+	if first != nil || second == nil {
+		t.Errorf("got %v and %v, want only the second refused", first, second)
 	}
 }
 

@@ -33,7 +33,7 @@ func (f *finder) assignment(start, end int) (assignment, bool) {
 	if operator != '=' && strings.HasPrefix(f.text[at:], "\n") {
 		// A note with the value on a line of its own, as opposed to a table's next row.
 		at += prefixLen(f.after(at, 12), func(c byte) bool { return c == '\n' || isDecoration(c) })
-		if next := f.after(at+tokenLen(f.after(at, maxBefore)), 1); next != "" && strings.Contains(",;\t", next) {
+		if next := f.after(at+tokenLen(f.after(at, maxBefore)), 1); strings.ContainsAny(next, ",;\t") {
 			return assignment{}, false
 		}
 		operator = ' '

@@ -46,6 +46,7 @@ func commands() []*cli.Command {
 		reportCommand(),
 		inspectCommand(),
 		scanCommand(),
+		diffCommand(),
 		fixturesCommand(),
 
 		// Housekeeping.

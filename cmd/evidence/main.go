@@ -51,6 +51,7 @@ func commands() []*cli.Command {
 
 		// Housekeeping.
 		cacheCommand(),
+		completionCommand(),
 	}
 }
 
@@ -68,7 +69,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Reader:                    stdin,
 		Writer:                    stdout,
 		ErrWriter:                 stderr,
-		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,
 		OnUsageError:              badFlag,
 		ExitErrHandler:            func(*cli.Context, error) {}, // the default calls os.Exit

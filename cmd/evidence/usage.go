@@ -28,7 +28,7 @@ func tame(commands []*cli.Command) {
 // flagsFirst moves a command's flags before its arguments, since the library
 // silently ignores those that come after.
 func flagsFirst(commands []*cli.Command, args []string) []string {
-	if len(args) < 2 || args[len(args)-1] == "--generate-bash-completion" {
+	if len(args) < 2 {
 		return args
 	}
 	i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[1]) })

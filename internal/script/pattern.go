@@ -22,6 +22,9 @@ func ParsePattern(text string) Pattern {
 	}
 	address = strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://")
 	p.host, p.path = cutPath(address)
+	if strings.HasSuffix(p.host, "*") && p.path != "" {
+		p.path = "*" + p.path // in */orders the star runs on into the path
+	}
 	p.host, p.body = strings.ToLower(p.host), body
 	return p
 }

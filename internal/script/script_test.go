@@ -19,6 +19,7 @@ func TestTheMostSpecificPatternAnswers(t *testing.T) {
 			"POST shop.invalid/orders/*":    status(203),
 			"/orders/* body~A-1":            status(204),
 			"other.invalid:8443":            status(205),
+			"*/token":                       status(206),
 		},
 		SMTP: map[string][]schema.Reply{"*": status(250), "Fail@*": status(450)},
 	})
@@ -28,6 +29,7 @@ func TestTheMostSpecificPatternAnswers(t *testing.T) {
 		s.HTTPTarget("POST", "shop.invalid", "/orders/1", []byte("B-2")):  "203",
 		s.HTTPTarget("POST", "shop.invalid", "/orders/1", []byte("[A-1")): "204",
 		s.HTTPTarget("GET", "other.invalid:8443", "/x", nil):              "205",
+		s.HTTPTarget("GET", "127.0.0.1", "/v1/token", nil):                "206",
 		s.HTTPTarget("GET", "127.0.0.1", "/", nil):                        "refused",
 		ConnectionTarget("shop.invalid:5432"):                             "refused",
 		SMTPTarget("fail@example.invalid"):                                "450",

@@ -19,6 +19,10 @@ import (
 // maxTitleLines is how far down a file its header may stand.
 const maxTitleLines = 50
 
+// noSeparator is for a table of one column, in which spreadsheets leave a
+// decimal comma unquoted.
+const noSeparator = '\x1f'
+
 var errSavedAs = hint.With(errors.New("the row is not UTF-8"), `save the file as "CSV UTF-8"`)
 
 // Clean rewrites a table as a spreadsheet or another program saved it in the
@@ -87,6 +91,9 @@ func findHeader(in *bufio.Reader, table schema.Table) (layout, error) {
 		for _, separator := range ",;\t|" {
 			fields, _ := newSavedReader(strings.NewReader(candidate), separator).Read()
 			if names, recognised := recognise(fields, known); recognised >= min(2, len(known)) {
+				if len(fields) == 1 {
+					separator = noSeparator
+				}
 				l := layout{line: line, separator: separator}
 				return l, l.arrange(names, table)
 			}

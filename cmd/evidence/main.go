@@ -13,8 +13,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"evidence/internal/hint"
+	"evidence/internal/output"
 	"evidence/internal/secrets"
-	"evidence/internal/text"
 	"evidence/internal/version"
 )
 
@@ -94,7 +94,7 @@ func printError(w io.Writer, err error) {
 	}
 	indent := ""
 	for line := range strings.SplitSeq(secrets.Redact(message), "\n") {
-		fmt.Fprintln(w, indent+text.Printable(line))
+		fmt.Fprintln(w, indent+output.Line(line))
 		indent = "  "
 	}
 }

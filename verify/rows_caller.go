@@ -2,8 +2,11 @@ package verify
 
 import (
 	"bytes"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"evidence/internal/workflow"
 	"evidence/schema"
@@ -18,6 +21,11 @@ type caller struct {
 	workflow.Retry
 	timeoutMS int // 0 if there is none, or it is not known
 	isMail    bool
+
+	// direct is set if every request goes to the node's URL, none to a login or
+	// proxy. Each target then begins with targetStart.
+	direct      bool
+	targetStart string
 
 	answersForIt bool // the node's failure is the observation's
 	statusFails  bool // a status from 400 on fails the node
@@ -58,12 +66,36 @@ func findCaller(s *subject, scenario schema.Scenario, strategyName string) *call
 		Retry:        node.Retry(),
 		timeoutMS:    request.TimeoutMS,
 		isMail:       isMail,
+		direct:       isHTTP && node.Parameter("authentication").Empty() && node.Parameter("options", "proxy").Empty(),
+		targetStart:  targetStart(request),
 		answersForIt: strategy.Node != "" || node.OnError() == workflow.StopWorkflow,
 		statusFails:  neverError == nil || neverError.Text() == "false",
 		parsesFreely: node.Parameter("options", "response").Empty(),
 		upstream:     singleItemPath(w, node, scenario),
 	}
 }
+
+// targetStart returns as much of a request's target as the workflow fixes: all
+// of a plain URL, and the host of one whose path an expression completes.
+func targetStart(request workflow.Request) string {
+	written, _, computed := strings.Cut(strings.TrimPrefix(request.URL, "="), "{{")
+	u, err := url.Parse(written)
+	if err != nil || workflow.IsExpression(request.Method) || u.Path == "" || !plainURL().MatchString(u.Host+u.EscapedPath()) {
+		return ""
+	}
+	if computed || strings.Contains(u.Path, "/.") {
+		u.Path = "/"
+	}
+	if port := u.Port(); port == "80" || port == "443" {
+		return request.Method + " " + u.Hostname() // which may or may not be the scheme's default
+	}
+	return request.Method + " " + u.Host + u.Path
+}
+
+// plainURL matches a host and path that no client would spell differently.
+var plainURL = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z][a-z0-9.-]*|127\.0\.0\.1)(:[1-9][0-9]*)?/[\w./-]*$`)
+})
 
 func mayCall(n *workflow.Node) bool {
 	switch {

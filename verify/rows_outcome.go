@@ -3,8 +3,10 @@ package verify
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"evidence/internal/dataset"
+	"evidence/internal/script"
 	"evidence/internal/workflow"
 	"evidence/schema"
 )
@@ -60,9 +62,21 @@ func (e *examiner) checkOutcome(o *dataset.Observation, c *caller, replies []sch
 		e.errorf(atLine(schema.RunsFile, run.Line), hintWitnesses, "%v: the outcome is success, and the last reply was %s", o.Observation, last.Label())
 		return
 	}
+	if e.own && c.direct {
+		e.checkTargets(o, c)
+	}
 	oneTarget := !slices.ContainsFunc(o.Requests, func(r dataset.Request) bool { return r.Target != o.Requests[0].Target })
-	if c.upstream != nil && oneTarget {
+	if c.upstream != nil && (c.direct || oneTarget) {
 		e.checkTries(o, c, replies)
+	}
+}
+
+func (e *examiner) checkTargets(o *dataset.Observation, c *caller) {
+	for i := range o.Requests {
+		target := e.rows.Requests.Text(o.Requests[i].Target)
+		if !strings.HasPrefix(target, c.targetStart) && !strings.Contains(target, "redacted") && script.IsHTTP(target) {
+			e.errorf(atLine(schema.RequestsFile, o.Requests[i].Line), hintWitnesses, "the target is %s, and node %q calls %s", target, c.name, c.targetStart)
+		}
 	}
 }
 

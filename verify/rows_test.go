@@ -67,6 +67,7 @@ func TestCrossExamination(t *testing.T) {
 			"shorter than the time limit":             func(f forgery) { f.edit(runs, "outcome=failure", "stopped=1") },
 			"2 of 1 executions":                       func(f forgery) { f.edit(runs, "outcome=failure", "stopped=2") },
 			"only the cli driver":                     func(f forgery) { f.edit(runs, control, "exits=0") },
+			"calls GET 127.0.0.1:8787/":               func(f forgery) { f.edit(requests, control, "target=GET other.invalid/") },
 			"do not fit the target":                   func(f forgery) { f.edit(requests, control, "message=1") },
 		},
 		"timeout-idempotency": {

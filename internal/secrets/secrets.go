@@ -152,7 +152,7 @@ func (c *collector) full() bool { return len(c.matches) > MaxMatches && !c.unlim
 // other would let a reader test guesses, so its place is hashed instead.
 func fingerprint(rule, value, place string) string {
 	input := "value\x00" + value
-	if guessable(value) || rule == BasicAuth { // base64 only makes a password look random
+	if _, isLogin := decodeBasic(value); isLogin || guessable(value) { // base64 only makes a password look random
 		input = "place\x00" + rule + "\x00" + place
 	}
 	sum := sha256.Sum256([]byte(input))

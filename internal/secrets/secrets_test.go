@@ -196,6 +196,12 @@ func TestFingerprints(t *testing.T) {
 	if of(weak) != of(inParameter("password", "letmein"+"1")) {
 		t.Error("the fingerprint of a guessable password depends on the password")
 	}
+	login := func(pass string) string {
+		return inPair("headers", "Authorization", base64.StdEncoding.EncodeToString([]byte("administrator:"+pass)))
+	}
+	if of(login("hunter"+"22")) != of(login("letmein"+"1")) {
+		t.Error("the fingerprint of a password in base64 depends on the password")
+	}
 	if of(weak) != of("["+weak+"]") || of(weak) == of(strings.Replace(weak, `"N"`, `"M"`, 1)) {
 		t.Error("a guessable password is not identified by its node and parameter")
 	}

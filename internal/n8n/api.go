@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,6 +21,10 @@ type apiDriver struct {
 	client *client
 	label  string // goes in front of the names of what it creates
 
+	// An execution past its limit is stopped by n8n's own timeout, which is set
+	// lenience later, or else from outside once it is overdue.
+	lenience, overdue time.Duration
+
 	mu      sync.Mutex // held throughout a Load
 	known   ids
 	created created
@@ -32,7 +37,7 @@ type created struct {
 }
 
 func (d *apiDriver) Load(ctx context.Context, setup Setup) ([]*Loaded, error) {
-	subs, mains, err := prepareAll(setup, startByWebhook)
+	subs, mains, err := prepareAll(setup, startByWebhook, d.lenience)
 	if err != nil {
 		return nil, err
 	}

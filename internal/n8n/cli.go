@@ -55,7 +55,7 @@ func (d *cliDriver) Load(ctx context.Context, setup Setup) ([]*Loaded, error) {
 		credentials[i].ID = d.newID()
 		known.credentials[credential.ID] = credentials[i].ID
 	}
-	subs, mains, err := prepareAll(setup, startByCommand)
+	subs, mains, err := prepareAll(setup, startByCommand, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +195,7 @@ func readOutput(stdout []byte, workflow *Loaded) (*Execution, error) {
 	switch {
 	case !bytes.Contains(stdout, []byte(timedOut)):
 		return nil, errors.New("it printed no result")
-	case workflow.ownLimit:
+	case workflow.hasOwnTimeout():
 		return &Execution{Failed: true, Error: timedOut}, nil
 	}
 	return &Execution{Failed: true, Stopped: true, Error: workflow.overLimit(), Duration: workflow.limit}, nil

@@ -4,28 +4,15 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
-
-	"evidence/internal/hint"
 )
 
 const (
-	firstPoll   = 10 * time.Millisecond // the pause between polls doubles from here
-	slowestPoll = 250 * time.Millisecond
-
-	// overdue is how long past its limit an execution is left for n8n's own
-	// timeout, which keeps the node runs, before it is stopped from outside.
-	overdue = 5 * time.Second
-
-	// shortestParking is the shortest wait for which n8n parks an execution.
-	shortestParking = 65 * time.Second
-
 	registerLimit = 30 * time.Second // for a webhook to go live
+	answerGrace   = 2 * time.Second  // for a webhook's answer, once its execution has ended
 )
 
 // Execute calls the workflow's webhook, and finds the execution by a token that
@@ -33,21 +20,14 @@ const (
 func (d *apiDriver) Execute(ctx context.Context, workflow *Loaded, input Input) (*Execution, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, workflow.limit+hangGrace, errHangs)
 	defer cancel()
-	token := rand.Text()
 
-	// The wait for an answer is bounded, since a parked execution may never give one.
-	callCtx, hangUp := context.WithTimeoutCause(ctx, workflow.limit+overdue, errNoAnswer)
-	defer hangUp()
-	deadline := time.Now().Add(workflow.limit)
-	response, err := d.callWebhook(callCtx, workflow.start, token, input)
-	if err != nil && !errors.Is(err, errNoAnswer) {
-		return nil, err
-	}
-	found, err := d.await(ctx, workflow, token, deadline)
-	if errors.Is(err, errNotStarted) && response != nil {
-		return nil, hint.With(fmt.Errorf("%w: %w", err, d.client.refusal(response)),
-			"check that the input is a request that the webhook accepts, and that n8n serves webhooks at this address")
-	}
+	// An execution that is parked or stopped may never answer, so it is watched meanwhile.
+	w := &watch{driver: d, workflow: workflow, token: rand.Text(), answered: make(chan struct{})}
+	go func() {
+		defer close(w.answered)
+		w.response, w.callErr = d.callWebhook(ctx, workflow.start, w.token, input)
+	}()
+	found, err := w.await(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -55,20 +35,21 @@ func (d *apiDriver) Execute(ctx context.Context, workflow *Loaded, input Input) 
 	if err := d.delete(ctx, found); err != nil {
 		return nil, err
 	}
-
-	private := d.concealer(workflow.start, token, found.raw)
+	private := d.concealer(workflow.start, w.token, found.raw)
 	execution, err := readExecution([]byte(private.Replace(string(found.raw))), workflow)
-	if err == nil && workflow.start.request && response != nil && !execution.Stopped {
-		response.Body = []byte(private.Replace(string(response.Body)))
-		execution.Response = response
+	if err != nil || !workflow.start.request || execution.Stopped {
+		return execution, err
 	}
-	return execution, err
+	select {
+	case <-w.answered:
+		if execution.Response = w.response; w.response != nil {
+			w.response.Body = []byte(private.Replace(string(w.response.Body)))
+		}
+		return execution, w.callErr
+	case <-time.After(answerGrace):
+		return execution, nil
+	}
 }
-
-var (
-	errNoAnswer   = errors.New("the webhook did not answer")
-	errNotStarted = errors.New("the webhook started no execution")
-)
 
 // callWebhook calls again only where it is sure that nothing ran.
 func (d *apiDriver) callWebhook(ctx context.Context, s start, token string, input Input) (*Response, error) {
@@ -82,8 +63,8 @@ func (d *apiDriver) callWebhook(ctx context.Context, s start, token string, inpu
 			return nil, err
 		}
 		// An instance that publishes in the background has no such path for a moment.
-		early := response.Status == http.StatusNotFound && bytes.Contains(response.Body, []byte(s.prefix)) &&
-			bytes.Contains(response.Body, []byte("is not registered")) && time.Since(begun) < registerLimit
+		early := response.Status == http.StatusNotFound && time.Since(begun) < registerLimit &&
+			(response.says(s.prefix) && response.says("is not registered") || response.says("This webhook is not registered for"))
 		// Only our own node is sure never to answer 429 itself.
 		throttled := response.Status == http.StatusTooManyRequests && !s.request && try < callTries
 		if !early && !throttled {
@@ -95,42 +76,7 @@ func (d *apiDriver) callWebhook(ctx context.Context, s start, token string, inpu
 	}
 }
 
-// await returns the execution once it has ended, or is parked beyond deadline.
-func (d *apiDriver) await(ctx context.Context, workflow *Loaded, token string, deadline time.Time) (*listed, error) {
-	misses := 0
-	for wait := firstPoll; ; wait = min(2*wait, slowestPoll) {
-		all, err := workflow.finished.refreshed(func() ([]*listed, error) { return d.listFinished(ctx, workflow) })
-		if err != nil {
-			return nil, err
-		}
-		found := find(all, token)
-		if found != nil && found.over(deadline) {
-			return found, nil
-		}
-		// It is slow. See that it exists at all, and keeps to its limit.
-		if found == nil && wait == slowestPoll {
-			all, err := workflow.running.refreshed(func() ([]*listed, error) { return d.list(ctx, workflow, statusRunning) })
-			if err != nil {
-				return nil, err
-			}
-			found = find(all, token)
-			// It can slip between the two listings as it starts and as it ends, but no more often.
-			if misses++; found != nil {
-				misses = 0
-			} else if misses > 3 {
-				return nil, errNotStarted
-			}
-		}
-		if found != nil && found.Status == statusRunning && time.Since(deadline) > overdue {
-			if err := d.stop(ctx, found); err != nil {
-				return nil, err
-			}
-		}
-		if err := pause(ctx, wait); err != nil {
-			return nil, err
-		}
-	}
-}
+func (r *Response) says(phrase string) bool { return bytes.Contains(r.Body, []byte(phrase)) }
 
 // concealer replaces what is private or differs from run to run in a record:
 // n8n's address, the webhook's path and the token.

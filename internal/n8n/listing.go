@@ -14,7 +14,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const pageSize = "100"
+const (
+	pageSize = "100"
+
+	// shortestParking is the shortest wait for which n8n parks an execution.
+	shortestParking = 65 * time.Second
+)
 
 // listed is an execution in a list from the API.
 type listed struct {
@@ -24,6 +29,14 @@ type listed struct {
 	WaitTill time.Time      `json:"waitTill"`
 
 	raw jsontext.Value
+}
+
+func readListed(raw jsontext.Value) (*listed, error) {
+	execution := &listed{raw: raw}
+	if err := json.Unmarshal(raw, execution, lenient); err != nil {
+		return nil, fmt.Errorf("reading n8n's record of an execution: %w", err)
+	}
+	return execution, nil
 }
 
 func (e *listed) path() string {
@@ -95,9 +108,9 @@ func (d *apiDriver) list(ctx context.Context, workflow *Loaded, status string) (
 			return nil, fmt.Errorf("listing executions: %w", err)
 		}
 		for _, raw := range page.Data {
-			execution := &listed{raw: raw}
-			if err := json.Unmarshal(raw, execution, lenient); err != nil {
-				return nil, fmt.Errorf("listing executions: %w", err)
+			execution, err := readListed(raw)
+			if err != nil {
+				return nil, err
 			}
 			all = append(all, execution)
 		}
@@ -117,6 +130,15 @@ func (d *apiDriver) listFinished(ctx context.Context, workflow *Loaded) ([]*list
 		}
 	}
 	return all, err
+}
+
+// get reads an execution again.
+func (d *apiDriver) get(ctx context.Context, execution *listed) (*listed, error) {
+	var raw jsontext.Value
+	if err := d.client.call(ctx, http.MethodGet, execution.path()+"?includeData=true", nil, &raw); err != nil {
+		return nil, fmt.Errorf("reading an execution: %w", err)
+	}
+	return readListed(raw)
 }
 
 func (d *apiDriver) stop(ctx context.Context, execution *listed) error {

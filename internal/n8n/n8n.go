@@ -89,7 +89,7 @@ type Loaded struct {
 
 	id        string        // in n8n
 	limit     time.Duration // the caller's
-	ownLimit  bool          // the workflow's own timeout comes first
+	timeout   time.Duration // the lesser of that and the workflow's own
 	remembers bool
 	start     start
 

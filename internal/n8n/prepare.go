@@ -46,7 +46,7 @@ func (d draft) name() string {
 }
 
 // prepareAll makes the private copies of a setup's workflows, in order.
-func prepareAll(setup Setup, addStart func(draft, *workflow.Node) error) (subs, mains []draft, err error) {
+func prepareAll(setup Setup, addStart func(draft, *workflow.Node) error, lenience time.Duration) (subs, mains []draft, err error) {
 	for _, given := range setup.SubWorkflows {
 		sub, err := prepareSub(given)
 		if err != nil {
@@ -55,7 +55,7 @@ func prepareAll(setup Setup, addStart func(draft, *workflow.Node) error) (subs, 
 		subs = append(subs, sub)
 	}
 	for _, given := range setup.Workflows {
-		main, err := prepare(given, addStart)
+		main, err := prepare(given, addStart, lenience)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -64,8 +64,9 @@ func prepareAll(setup Setup, addStart func(draft, *workflow.Node) error) (subs, 
 	return subs, mains, nil
 }
 
-// prepare makes the private copy of a workflow, with a way in from addStart.
-func prepare(given Workflow, addStart func(draft, *workflow.Node) error) (draft, error) {
+// prepare makes the private copy of a workflow, with a way in from addStart
+// and a timeout that is lenience later than its limit.
+func prepare(given Workflow, addStart func(draft, *workflow.Node) error, lenience time.Duration) (draft, error) {
 	parsed, err := workflow.Parse(given.JSON)
 	if err != nil {
 		return draft{}, err
@@ -89,10 +90,11 @@ func prepare(given Workflow, addStart func(draft, *workflow.Node) error) (draft,
 	})
 
 	settings := d.settle("all")
-	own, _ := settings.Get("executionTimeout").Float()
-	d.loaded.ownLimit = own > 0 && time.Duration(own*float64(time.Second)) < d.loaded.limit
-	if !d.loaded.ownLimit {
-		settings.Set("executionTimeout", d.loaded.limit.Seconds())
+	d.loaded.timeout = d.loaded.limit
+	if own, _ := settings.Get("executionTimeout").Float(); own > 0 && own < d.loaded.limit.Seconds() {
+		d.loaded.timeout = time.Duration(own * float64(time.Second))
+	} else {
+		settings.Set("executionTimeout", (d.loaded.limit + lenience).Seconds())
 	}
 	return d, nil
 }

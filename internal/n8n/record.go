@@ -76,7 +76,7 @@ func readExecution(raw jsontext.Value, workflow *Loaded) (*Execution, error) {
 	parked := r.Status == statusWaiting || !r.WaitTill.IsZero() && r.Status != statusSuccess
 	execution := &Execution{
 		Failed:  r.Status != statusSuccess || result.Error != nil,
-		Stopped: parked || r.Status == statusCanceled && !workflow.ownLimit,
+		Stopped: parked || r.Status == statusCanceled && !workflow.hasOwnTimeout(),
 		Nodes:   map[string][]NodeRun{},
 	}
 	if r.StoppedAt.After(r.StartedAt) {
@@ -102,6 +102,9 @@ func readExecution(raw jsontext.Value, workflow *Loaded) (*Execution, error) {
 	}
 	return execution, nil
 }
+
+// hasOwnTimeout reports whether the workflow's own timeout comes before its limit.
+func (l *Loaded) hasOwnTimeout() bool { return l.timeout < l.limit }
 
 func (l *Loaded) overLimit() string { return fmt.Sprintf("stopped at the time limit of %s", l.limit) }
 

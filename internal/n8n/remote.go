@@ -32,7 +32,11 @@ func Connect(ctx context.Context, address, key string) (Driver, error) {
 	if key = strings.TrimSpace(key); key == "" {
 		return nil, hint.With(errors.New("there is no key to n8n's API"), aboutKey)
 	}
-	d := &remoteDriver{api: &apiDriver{client: newClient(base, key, http.ProxyFromEnvironment), label: "evidence: ", known: newIDs()}}
+	// n8n's own timeout is only for if we die: in queue mode, the main process goes
+	// on counting an execution that ended by it as running.
+	d := &remoteDriver{api: &apiDriver{
+		client: newClient(base, key, http.ProxyFromEnvironment), label: "evidence: ", lenience: time.Minute, known: newIDs(),
+	}}
 	d.life, d.end = context.WithCancelCause(context.Background())
 
 	// This asks for nothing that exists, and so shows only that the key works.

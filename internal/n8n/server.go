@@ -46,7 +46,9 @@ func serve(ctx context.Context, private *instance.Instance) (*serverDriver, erro
 	if err != nil {
 		return nil, err
 	}
-	d := &serverDriver{&apiDriver{client: newClient(base, private.APIKey(), nil), known: newIDs()}, private, server.Life}
+	// n8n's own timeout gets the first chance, since it keeps the node runs.
+	api := &apiDriver{client: newClient(base, private.APIKey(), nil), overdue: 5 * time.Second, known: newIDs()}
+	d := &serverDriver{api, private, server.Life}
 
 	// n8n loads much of its code on first use, and stands still meanwhile. Left
 	// to the first executions, that would make their requests time out.

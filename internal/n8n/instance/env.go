@@ -17,6 +17,18 @@ import (
 // machine's memory before it collects in earnest.
 const heapMB = 1024
 
+// Offline holds the settings that keep n8n from calling anyone by itself.
+var Offline = []string{
+	"N8N_DIAGNOSTICS_ENABLED=false",
+	"N8N_VERSION_NOTIFICATIONS_ENABLED=false",
+	"N8N_TEMPLATES_ENABLED=false",
+	"N8N_LICENSE_AUTO_RENEW_ENABLED=false",
+	"N8N_DYNAMIC_BANNERS_ENABLED=false",
+	"N8N_COMMUNITY_PACKAGES_ENABLED=false",
+	"N8N_VERIFIED_PACKAGES_ENABLED=false",
+	"N8N_PERSONALIZATION_ENABLED=false",
+}
+
 // settings are the same for every process of every private n8n.
 var settings = []string{
 	"NODE_ENV=production",
@@ -26,16 +38,6 @@ var settings = []string{
 	"N8N_BLOCK_ENV_ACCESS_IN_NODE=false",
 	"N8N_PYTHON_ENABLED=false",
 	"NO_COLOR=1",
-
-	// It calls no one.
-	"N8N_DIAGNOSTICS_ENABLED=false",
-	"N8N_VERSION_NOTIFICATIONS_ENABLED=false",
-	"N8N_TEMPLATES_ENABLED=false",
-	"N8N_LICENSE_AUTO_RENEW_ENABLED=false",
-	"N8N_DYNAMIC_BANNERS_ENABLED=false",
-	"N8N_COMMUNITY_PACKAGES_ENABLED=false",
-	"N8N_VERIFIED_PACKAGES_ENABLED=false",
-	"N8N_PERSONALIZATION_ENABLED=false",
 
 	// It loads nothing that has no part in an execution.
 	"N8N_DISABLED_MODULES=agents,breaking-changes,chat-hub,community-packages,dynamic-credentials," +
@@ -89,7 +91,7 @@ func (in *Instance) environment(at site, home string, ports ports) ([]string, er
 	// NODE_OPTIONS knows quotes and backslashes, and no other escapes.
 	guardPath := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(at.path(guardFile))
 
-	env := append(slices.Clone(settings),
+	env := append(slices.Concat(Offline, settings),
 		"N8N_USER_FOLDER="+at.path(home),
 		"N8N_ENCRYPTION_KEY="+in.startup.EncryptionKey,
 		"N8N_LISTEN_ADDRESS="+listen,

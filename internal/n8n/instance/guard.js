@@ -121,6 +121,11 @@ require('node:module').syncBuiltinESMExports();
 
 // --- Child processes ---
 
+// Node saves what it compiled when it exits, but such a process is killed.
+if (process.env.NODE_COMPILE_CACHE && !process.env.EVIDENCE_VALUES) {
+  setTimeout(() => require('node:module').flushCompileCache?.(), 2000).unref();
+}
+
 // n8n gives the process that runs Code nodes an environment of its own making.
 const inherited = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS', 'NODE_COMPILE_CACHE', 'EVIDENCE_GUARD']
   .filter((name) => process.env[name])

@@ -54,11 +54,6 @@ type launched struct {
 	gone  chan struct{} // closed once nothing is left of it
 }
 
-// death waits for the process to end, which it should not have done.
-func (l *launched) death() error {
-	return l.Explain(fmt.Errorf("n8n ended unexpectedly (%w)", cmp.Or(l.Wait(), errors.New("exit status 0"))))
-}
-
 // launch starts "n8n args...", which ends with ctx or with the instance.
 func (in *Instance) launch(ctx context.Context, home string, values map[string]string, stdout io.Writer, args ...string) (*launched, error) {
 	free, err := FreePorts(2)
@@ -113,40 +108,32 @@ type Server struct {
 	Life context.Context
 }
 
+// Ready is what "n8n start" prints once it serves. Watching for that costs n8n
+// nothing, and no other program on the port can answer in its place.
+const Ready = "Editor is now accessible"
+
 // Serve starts the instance's server, which runs until the instance ends.
 func (in *Instance) Serve() (*Server, error) {
+	starting, cancel := context.WithTimeout(in.life, startLimit)
+	defer cancel()
 	for try := 1; ; try++ {
 		n8n, err := in.launch(in.life, mainHome, nil, nil, "start")
 		if err != nil {
 			return nil, err
 		}
-		life, end := context.WithCancelCause(in.life)
-		go func() { end(n8n.death()) }()
-
-		err = awaitReady(life, n8n)
-		if err == nil {
+		switch err := n8n.Await(starting, "n8n", Ready); {
+		case err == nil:
+			life, end := context.WithCancelCause(in.life)
+			go func() { end(n8n.Death("n8n")) }()
 			return &Server{"http://127.0.0.1:" + strconv.Itoa(n8n.ports.main), life}, nil
-		}
-		if try == startTries || !n8n.Said(portTaken) {
+		case in.life.Err() != nil:
+			return nil, context.Cause(in.life)
+		case starting.Err() != nil:
+			return nil, n8n.Explain(fmt.Errorf("n8n was not ready after %s", startLimit))
+		case try == startTries || !n8n.Said(portTaken):
 			return nil, err
 		}
 	}
-}
-
-// awaitReady goes by the log, not the port: it costs n8n nothing, and no other
-// program can answer in its place.
-func awaitReady(life context.Context, n8n *launched) error {
-	tick, late := time.Tick(5*time.Millisecond), time.After(startLimit)
-	for !n8n.Said("Editor is now accessible") {
-		select {
-		case <-tick:
-		case <-life.Done():
-			return context.Cause(life)
-		case <-late:
-			return n8n.Explain(fmt.Errorf("n8n was not ready after %s", startLimit))
-		}
-	}
-	return nil
 }
 
 // Command is one use of n8n's command line.
@@ -208,7 +195,7 @@ func (in *Instance) Run(ctx context.Context, command Command) (*Result, error) {
 		result := &Result{Stdout: stdout.Bytes(), Explain: n8n.Explain}
 		if exit, ok := errors.AsType[*exec.ExitError](n8n.Wait()); ok {
 			if result.ExitCode = exit.ExitCode(); result.ExitCode < 0 {
-				return nil, n8n.death()
+				return nil, n8n.Death("n8n")
 			}
 		}
 		// Only n8n's own report of the port counts: a workflow must never run twice.

@@ -8,9 +8,7 @@ import (
 )
 
 // ownGroup keeps the console's Ctrl-C from the program, so that we decide when it ends.
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
-}
+func ownGroup(attr *syscall.SysProcAttr) { attr.CreationFlags |= syscall.CREATE_NEW_PROCESS_GROUP }
 
 func killGroup(leader *os.Process) {
 	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run() != nil {

@@ -4,13 +4,16 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"evidence/internal/text"
@@ -44,7 +47,8 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 		cmd.Stdout = io.MultiWriter(cmd.Stdout, &p.output)
 	}
 	cmd.WaitDelay = time.Second // an orphan may hold the pipes open
-	cmd.SysProcAttr = ownGroup()
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	ownGroup(cmd.SysProcAttr)
 
 	started := make(chan error)
 	go func() {
@@ -107,6 +111,26 @@ func (p *Process) Said(phrase string) bool {
 	p.output.mu.Lock()
 	defer p.output.mu.Unlock()
 	return bytes.Contains(p.output.end, []byte(phrase))
+}
+
+// Await waits until the program says phrase. If it ends first, that is
+// reported under name.
+func (p *Process) Await(ctx context.Context, name, phrase string) error {
+	for tick := time.Tick(5 * time.Millisecond); !p.Said(phrase); {
+		select {
+		case <-tick:
+		case <-p.done:
+			return p.Death(name)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+// Death waits for the end of a program that should not end, and describes it.
+func (p *Process) Death(name string) error {
+	return p.Explain(fmt.Errorf("%s ended unexpectedly (%w)", name, cmp.Or(p.Wait(), errors.New("exit status 0"))))
 }
 
 // Explain returns err with the program's last lines of output.

@@ -1,0 +1,5 @@
+package n8ntest
+
+import "os/exec"
+
+func withoutRoot(string, ...*exec.Cmd) error { return nil }

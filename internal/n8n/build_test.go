@@ -39,8 +39,8 @@ func code(name, script string) string {
 	return node(name, "code", 2, fmt.Sprintf(`"jsCode": %q`, script))
 }
 
-func wait(name string, seconds float64) string {
-	return node(name, "wait", 1.1, fmt.Sprintf(`"amount": %v`, seconds))
+func wait(seconds float64) string {
+	return node("Wait", "wait", 1.1, fmt.Sprintf(`"amount": %v`, seconds))
 }
 
 // chain returns a workflow of nodes in a row, which starts from the first.

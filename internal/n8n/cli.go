@@ -188,7 +188,9 @@ func readOutput(stdout []byte, workflow *Loaded) (*Execution, error) {
 		if err != nil {
 			return nil, fmt.Errorf("its result is cut short: %w", err)
 		}
-		return readExecution(raw, workflow)
+		if listed, err := readListed(raw); err == nil && listed.Status != "" {
+			return readExecution(raw, workflow)
+		}
 	}
 	// After a timeout it prints no record.
 	const timedOut = "The execution was cancelled because it timed out"

@@ -21,7 +21,7 @@ func TestServer(t *testing.T) {
 		Allow: []int{portOf(fixture.Listener)}, Env: map[string]string{"SHOP": "corner"},
 	})
 	started(t, d, err)
-	testEveryDriver(t, d, fixture.URL, false)
+	testEveryDriver(t, d, fixture.URL, server)
 	testWebhooks(t, d)
 	testEnv(t, d)
 }
@@ -32,7 +32,7 @@ func TestCLI(t *testing.T) {
 		Allow: []int{portOf(fixture.Listener)}, Env: map[string]string{"SHOP": "corner"},
 	})
 	started(t, d, err)
-	testEveryDriver(t, d, fixture.URL, true)
+	testEveryDriver(t, d, fixture.URL, cli)
 	testEnv(t, d)
 
 	t.Run("refuses to answer a request", func(t *testing.T) {
@@ -52,6 +52,15 @@ func testEnv(t *testing.T, d n8n.Driver) {
 	})
 }
 
+// kind is the driver under test.
+type kind int
+
+const (
+	server kind = iota
+	cli
+	queue
+)
+
 // contract is a case that every driver must pass.
 type contract struct {
 	name     string
@@ -60,7 +69,7 @@ type contract struct {
 }
 
 // testEveryDriver loads all cases at once, since each load is slow by command line.
-func testEveryDriver(t *testing.T, d n8n.Driver, fixture string, exits bool) {
+func testEveryDriver(t *testing.T, d n8n.Driver, fixture string, kind kind) {
 	t.Helper()
 	setup := n8n.Setup{
 		Credentials: []n8n.Credential{
@@ -74,7 +83,7 @@ func testEveryDriver(t *testing.T, d n8n.Driver, fixture string, exits bool) {
 			{ID: "inner", JSON: chain(node("Called", "executeWorkflowTrigger", 1, ""), set("Double", "{n: $json.n * 2}")).JSON},
 		},
 	}
-	cases := slices.Concat(inputCases(fixture), endCases(fixture))
+	cases := slices.Concat(inputCases(fixture, kind), endCases(fixture, kind))
 	for _, c := range cases {
 		setup.Workflows = append(setup.Workflows, c.workflow)
 	}
@@ -82,7 +91,7 @@ func testEveryDriver(t *testing.T, d n8n.Driver, fixture string, exits bool) {
 		t.Run(cases[i].name, func(t *testing.T) {
 			cases[i].check(t, loaded, func(input n8n.Input) *n8n.Execution {
 				e := execute(t, d, loaded, input)
-				if (e.ExitCode != nil) != exits {
+				if (e.ExitCode != nil) != (kind == cli) {
 					t.Fatalf("exit code is %v", e.ExitCode)
 				}
 				return e
@@ -91,9 +100,9 @@ func testEveryDriver(t *testing.T, d n8n.Driver, fixture string, exits bool) {
 	}
 
 	t.Run("side by side", func(t *testing.T) {
-		loaded := load(t, d, only(chain(manual, wait("Wait", 0.2), get("Get", "="+fixture+"/{{ "+n8n.Var("n")+" }}"))))[0]
+		loaded := load(t, d, only(chain(manual, wait(0.2), get("Get", "="+fixture+"/{{ "+n8n.Var("n")+" }}"))))[0]
 		n := 120 // more than a page of the API
-		if exits {
+		if kind == cli {
 			n = 3
 		}
 		var wg sync.WaitGroup
@@ -111,7 +120,7 @@ func testEveryDriver(t *testing.T, d n8n.Driver, fixture string, exits bool) {
 	})
 }
 
-func inputCases(fixture string) []contract {
+func inputCases(fixture string, kind kind) []contract {
 	hidden := `"settings": {"saveDataSuccessExecution": "none", "errorWorkflow": "gone", "unheardOf": 1}, "pinData": {"Look": [{"json": {}}]},`
 	return []contract{{
 		"a trigger emits the input",
@@ -122,6 +131,7 @@ func inputCases(fixture string) []contract {
 				set("Look", `{from: $("It's a chat").item.json.n}`)),
 			node("Clock", "scheduleTrigger", 1.2, `"rule": {"interval": [{"field": "seconds", "secondsInterval": 1}]}`)),
 		func(t *testing.T, loaded *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			big := strings.Repeat("x", 200_000) // more than an environment variable holds
 			first, second := `{"n":1,"text":"={{ 1 + 1 }} 雪","a.b":[null]}`, `{"n":2,"big":"`+big+`"}`
 			e := run(items(first, second))
@@ -135,6 +145,7 @@ func inputCases(fixture string) []contract {
 				{Node: "Clock", Change: "trigger switched off"},
 				{Node: "It's a chat", Change: "trigger replaced by a node that emits the input"},
 				{Change: "error workflow not called"},
+				{Node: "Start", Change: `trigger replaced by an Execute Workflow Trigger, in sub-workflow "outer"`},
 			}
 			if diff := cmp.Diff(want, loaded.Substitutions); diff != "" {
 				t.Error(diff)
@@ -145,6 +156,7 @@ func inputCases(fixture string) []contract {
 		chain(node("Hook", "webhook", 2, `"httpMethod": "POST", "path": "orders"`),
 			set("Read", "{id: $json.body.id, q: $json.query.q, h: $json.headers['x-shop'], v: "+n8n.Var("v")+"}")),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			input := items(`{"body": {"id": 7}, "query": {"q": 1}, "headers": {"X-Shop": "corner"}}`)
 			input.Vars = map[string]string{"v": "雪 100%"}
 			wantOutput(t, run(input), "Read", `[[{"id":7,"q":"1","h":"corner","v":"雪 100%"}]]`)
@@ -158,6 +170,7 @@ func inputCases(fixture string) []contract {
 			node("OAuth", "httpRequest", 4.2, `"url": "`+fixture+`", "authentication": "predefinedCredentialType", "nodeCredentialType": "gmailOAuth2"`,
 				`"credentials": {"gmailOAuth2": {"id": "oauth", "name": "OAuth"}}`)),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			e := run(items(`{"n": 21}`))
 			wantOutput(t, e, "Call", `[[{"n":42}]]`)
 			wantOutput(t, e, "Key", `[[{"saw":"/key"}]]`)
@@ -168,18 +181,22 @@ func inputCases(fixture string) []contract {
 		chainWith(`"staticData": {"global": {"n": 40}},`, manual,
 			code("Count", "const s = $getWorkflowStaticData('global'); s.n = (s.n ?? 0) + 1; return [{n: s.n}]")),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			wantOutput(t, run(n8n.Input{}), "Count", `[[{"n":1}]]`)
-			wantOutput(t, run(n8n.Input{}), "Count", `[[{"n":2}]]`)
+			if kind != queue { // whose workers do not read static data back
+				wantOutput(t, run(n8n.Input{}), "Count", `[[{"n":2}]]`)
+			}
 		},
 	}}
 }
 
-func endCases(fixture string) []contract {
+func endCases(fixture string, kind kind) []contract {
 	limited := func(w n8n.Workflow, limit time.Duration) n8n.Workflow { w.Limit = limit; return w }
 	return []contract{{
 		"a node fails",
 		chain(manual, get("Get", fixture+"/fail", `"retryOnFail": true`, `"maxTries": 2`, `"waitBetweenTries": 200`), set("After", "{}")),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			e := run(n8n.Input{})
 			if !e.Failed || e.Stopped || e.FailedNode != "Get" || e.Error == "" || e.Nodes["After"] != nil || e.ExitCode != nil && *e.ExitCode != 1 {
 				t.Fatalf("got %+v", e)
@@ -190,28 +207,31 @@ func endCases(fixture string) []contract {
 		},
 	}, {
 		"past the limit",
-		limited(chain(manual, set("Before", "{n: 1}"), wait("Wait", 50), set("After", "{}")), 1500*time.Millisecond),
+		limited(chain(manual, set("Before", "{n: 1}"), wait(50), set("After", "{}")), 1500*time.Millisecond),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			e := run(n8n.Input{})
 			if !e.Failed || !e.Stopped || e.Nodes["After"] != nil || e.Error != "stopped at the time limit of 1.5s" {
 				t.Errorf("got %+v", e)
 			}
-			if strings.HasPrefix(t.Name(), "TestServer") { // the others may lose the node runs
+			if kind == server { // the others may lose the node runs
 				wantOutput(t, e, "Before", `[[{"n":1}]]`)
 			}
 		},
 	}, {
 		"past the workflow's own timeout",
-		chainWith(`"settings": {"executionTimeout": 1},`, manual, wait("Wait", 50)),
+		chainWith(`"settings": {"executionTimeout": 1},`, manual, wait(50)),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			if e := run(n8n.Input{}); !e.Failed || e.Stopped {
 				t.Errorf("got %+v", e)
 			}
 		},
 	}, {
 		"parked",
-		chain(manual, set("Before", "{n: 1}"), wait("Wait", 3600), set("After", "{}")),
+		chain(manual, set("Before", "{n: 1}"), wait(3600), set("After", "{}")),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
+			t.Helper()
 			e := run(n8n.Input{})
 			if !e.Failed || !e.Stopped || e.Nodes["After"] != nil || !strings.Contains(e.Error, `"Wait" would wait`) {
 				t.Errorf("got %+v", e)
@@ -235,7 +255,7 @@ func testWebhooks(t *testing.T, d n8n.Driver) {
 		hook := node("Hook", "webhook", 2, `"httpMethod": "PUT", "path": "orders/:id", "responseMode": "responseNode",
 			"authentication": "headerAuth", "options": {"ignoreBots": true, "ipWhitelist": "192.0.2.1"}`,
 			`"credentials": {"httpHeaderAuth": {"id": "the author's", "name": "Key"}}`)
-		e := run(t, chain(hook, reply, wait("Wait", 1.5), set("After", "{n: 1}")),
+		e := run(t, chain(hook, reply, wait(1.5), set("After", "{n: 1}")),
 			items(`{"params": {"id": 7}, "body": {"a": "b c"}, "headers": {"content-type": "application/x-www-form-urlencoded"}}`))
 		if r := e.Response; r == nil || r.Status != http.StatusNotFound || string(r.Body) != "7 b c" || r.Header.Get("X-Shop") != "corner" {
 			t.Errorf("the response is %+v", r)

@@ -59,6 +59,12 @@ func prepareAll(setup Setup, addStart func(draft, *workflow.Node) error, lenienc
 		if err != nil {
 			return nil, nil, err
 		}
+		for i, sub := range subs {
+			main.loaded.remembers = main.loaded.remembers || Remembers(setup.SubWorkflows[i].JSON)
+			for _, s := range sub.loaded.Substitutions {
+				main.note(s.Node, fmt.Sprintf("%s, in sub-workflow %q", s.Change, setup.SubWorkflows[i].ID))
+			}
+		}
 		mains = append(mains, main)
 	}
 	return subs, mains, nil
@@ -115,6 +121,7 @@ func prepareSub(given SubWorkflow) (draft, error) {
 				"give it an Execute Workflow Trigger")
 		}
 		d.Nodes()[manual].Replace(calledTrigger, 1, nil)
+		d.note(d.Nodes()[manual].Name(), "trigger replaced by an Execute Workflow Trigger")
 	}
 	d.switchOffTriggers("")
 	d.settle("none")

@@ -70,7 +70,7 @@ func TestQueueMode(t *testing.T) {
 	}
 
 	d := connect(t)
-	testEveryDriver(t, d, echo(t).URL, false)
+	testEveryDriver(t, d, echo(t).URL, queue)
 	testWebhooks(t, d)
 	wantAsBefore(t, d)
 
@@ -79,7 +79,7 @@ func TestQueueMode(t *testing.T) {
 		fixture := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { cancel() }))
 		defer fixture.Close()
 		d := connect(t)
-		loaded := load(t, d, only(chain(manual, get("Get", fixture.URL), wait("Wait", 50))))[0]
+		loaded := load(t, d, only(chain(manual, get("Get", fixture.URL), wait(50))))[0]
 		if _, err := d.Execute(ctx, loaded, n8n.Input{}); !errors.Is(err, context.Canceled) {
 			t.Errorf("Execute returned %v", err)
 		}

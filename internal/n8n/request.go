@@ -135,9 +135,12 @@ func (s start) call(ctx context.Context, base, token string, in Input) (*http.Re
 	path := []string{base, "webhook", s.prefix}
 	for segment := range strings.FieldsFuncSeq(s.route, func(c rune) bool { return c == '/' }) {
 		if name, ok := strings.CutPrefix(segment, ":"); ok {
-			segment = url.PathEscape(cmp.Or(r.Params.Get(name), name))
+			segment = cmp.Or(r.Params.Get(name), name)
 		}
-		path = append(path, segment)
+		if segment == "." || segment == ".." { // a proxy would resolve it, to some other path
+			return nil, fmt.Errorf("the path of node %q cannot hold %q", s.trigger, segment)
+		}
+		path = append(path, url.PathEscape(segment))
 	}
 	body, contentType, err := r.content()
 	if err != nil {

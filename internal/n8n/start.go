@@ -53,7 +53,7 @@ func (in Input) envelope() (envelope, error) {
 			return envelope{}, fmt.Errorf("input item %d is not a JSON object", i+1)
 		}
 	}
-	return envelope{in.Items, in.Vars}, nil
+	return envelope(in), nil
 }
 
 // emitInput makes the trigger a node that emits the items which inputNode holds.

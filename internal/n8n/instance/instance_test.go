@@ -75,3 +75,26 @@ func TestSweepTakesOnlyTheDead(t *testing.T) {
 		}
 	}
 }
+
+func TestDesktopContainersReachTheHostByName(t *testing.T) {
+	desktop := &install.Install{Engine: "docker", ImageID: "sha256:abc", Node: "/bin/node", Package: "/n8n", Desktop: true}
+	in, err := empty(t.Context(), desktop, Options{Allow: []int{7}, Intercept: "localhost:8"}, startup{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	cmd, _, err := in.command(mainHome, ports{1, 2}, []string{"start"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(cmd.Args, " ")
+	for _, want := range []string{
+		"--publish 127.0.0.1:1:1 ", "N8N_LISTEN_ADDRESS=0.0.0.0 ",
+		`"allow":[7],"host":"host.docker.internal","intercept":{"host":"host.docker.internal","port":8}`,
+		"--entrypoint /bin/node sha256:abc /evidence/instance/launch.js /n8n start",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%s\nlacks %s", got, want)
+		}
+	}
+}

@@ -48,7 +48,7 @@ func (in *Instance) command(home string, ports ports, args []string) (cmd *exec.
 	cmd = exec.Command(in.install.Node, args...)
 	cmd.Dir = in.path(home) // n8n reads .env from here
 	// n8n starts "node" by name for its Code nodes.
-	cmd.Env = append(env, "PATH="+filepath.Dir(in.install.Node))
+	cmd.Env = append([]string{"PATH=" + filepath.Dir(in.install.Node)}, env...)
 	return cmd, func() {}, nil
 }
 

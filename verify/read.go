@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -41,35 +42,41 @@ type file struct {
 // sound reports whether the file is there, readable and well formed.
 func (f *file) sound() bool { return f != nil && f.err == nil && f.problems == nil }
 
-// read passes once over every file: the manifest first, since the protocol in
-// it gives the tables their shape, and then the others side by side.
+// read passes once over every file, side by side. Only documents can start
+// before the manifest is in, since its protocol gives the tables their shape.
 func (s *subject) read() {
-	s.remarkSecrets = secrets.Scan("", []byte(s.bundle.Root+"\n"+strings.Join(s.bundle.Remarks, "\n")))
+	var readingManifest sync.WaitGroup
 	if f := s.manifestFile; f != nil {
-		f.stream(func(r io.Reader) { s.readDocument(f, r) })
-	}
-	if s.protocol != nil && !s.safetyOnly {
-		s.tables = tally.NewReader(s.protocol)
+		readingManifest.Go(func() { f.stream(func(r io.Reader) { s.readDocument(f, r) }) })
 	}
 
 	var reading errgroup.Group
 	reading.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	largestFirst := slices.SortedFunc(slices.Values(s.files), func(a, b *file) int { return cmp.Compare(b.Size, a.Size) })
-	for _, f := range largestFirst {
-		if f != s.manifestFile {
-			reading.Go(func() error {
-				f.stream(func(r io.Reader) { s.parse(f, r) })
-				return nil
-			})
+	start := func(documents bool) {
+		for _, f := range largestFirst {
+			if f != s.manifestFile && isDocument(f.Name) == documents {
+				reading.Go(func() error {
+					f.stream(func(r io.Reader) { s.parse(f, r) })
+					return nil
+				})
+			}
 		}
 	}
+	start(true)
+	s.remarkSecrets = secrets.Scan("", []byte(s.bundle.Root+"\n"+strings.Join(s.bundle.Remarks, "\n")))
+	readingManifest.Wait()
+	if s.protocol != nil && !s.safetyOnly {
+		s.tables = tally.NewReader(s.protocol)
+	}
+	start(false)
 	_ = reading.Wait() // errors stay with their files
 }
 
 // stream hands the content to parse, and meanwhile to everything that must see
 // all of every file, however early parse gives up.
 func (f *file) stream(parse func(io.Reader)) {
-	f.nameSecrets = secrets.ScanName(f.Name)
+	defer func() { f.nameSecrets = secrets.ScanName(f.Name) }() // last, so as not to wait for the rules to load
 	in, err := f.Open()
 	if err != nil {
 		f.err = err
@@ -109,10 +116,10 @@ func (s *subject) parse(f *file, r io.Reader) {
 	switch {
 	case s.safetyOnly:
 	case s.byName[f.Name] != f: // clutter, or a repeated name
-	case s.tables != nil && s.tables.Wants(f.Name):
-		f.problems = s.tables.Read(f.Name, r, f.Size)
 	case isDocument(f.Name):
 		s.readDocument(f, r)
+	case s.tables != nil && s.tables.Wants(f.Name):
+		f.problems = s.tables.Read(f.Name, r, f.Size)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"evidence/internal/dataset"
+	"evidence/internal/script"
 	"evidence/internal/text"
 	"evidence/schema"
 )
@@ -23,6 +24,9 @@ type examiner struct {
 	own  bool // the rows are complete in form, as our runner writes them
 	run  schema.Provenance
 
+	graphs  map[string]*graph         // by file
+	scripts map[string]*script.Script // by scenario
+
 	hasRequestCounter, hasRecordCounter, hasDuration, hasFailedNode bool
 
 	unscripted int // requests from elsewhere that no script covers
@@ -37,6 +41,7 @@ func checkRows(s *subject, p *pass) {
 	rows := s.tables.Rows
 	e := &examiner{
 		pass: p, s: s, rows: rows, own: !s.fromElsewhere(),
+		graphs: s.graphs(), scripts: map[string]*script.Script{},
 		hasRequestCounter: rows.Runs.Has("requests") && rows.Requests.Present(),
 		hasRecordCounter:  rows.Runs.Has("records") && rows.Records.Present(),
 		hasDuration:       rows.Runs.Has("duration_ms"),
@@ -60,8 +65,11 @@ func (e *examiner) examineCell(cell dataset.Cell, captures map[schema.Observatio
 	scenario, _ := e.s.protocol.Scenarios.Get(cell.Scenario)
 	strategy, _ := e.s.protocol.Strategies.Get(cell.Strategy)
 	capture := e.s.protocol.CaptureFor(cell.Cell)
-	replay := newReplay(e, scenario)
-	caller := findCaller(e.s, scenario, cell.Strategy)
+	if e.scripts[cell.Scenario] == nil {
+		e.scripts[cell.Scenario] = script.New(scenario.Setting)
+	}
+	replay := newReplay(e, e.scripts[cell.Scenario])
+	caller := findCaller(e.graphs[strategy.Workflow], scenario, strategy, scenario.Expect[cell.Strategy])
 
 	next := 1
 	for o := range cell.Observations {
@@ -75,7 +83,7 @@ func (e *examiner) examineCell(cell dataset.Cell, captures map[schema.Observatio
 			e.errorf(atLine(schema.RunsFile, again.Line), hintComplete, "%v is already on line %d", o.Observation, o.Runs[0].Line)
 		}
 		e.checkCounters(o)
-		e.checkEnding(o, scenario, strategy)
+		e.checkEnding(o, &scenario, &strategy)
 		e.checkCaptured(o, capture, captures)
 		if replies, agreed := replay.check(o); agreed && caller != nil {
 			e.checkOutcome(o, caller, replies)
@@ -123,7 +131,7 @@ func (e *examiner) checkCounters(o *dataset.Observation) {
 }
 
 // checkEnding holds the columns of n8n's own account against each other.
-func (e *examiner) checkEnding(o *dataset.Observation, scenario schema.Scenario, strategy schema.Strategy) {
+func (e *examiner) checkEnding(o *dataset.Observation, scenario *schema.Scenario, strategy *schema.Strategy) {
 	run := &o.Runs[0]
 	contradiction := e.exitsContradiction(run, scenario, strategy)
 	switch failedNode := e.rows.Runs.Text(run.FailedNode); {
@@ -138,7 +146,7 @@ func (e *examiner) checkEnding(o *dataset.Observation, scenario schema.Scenario,
 	case failedNode == "":
 	case !run.Failed:
 		contradiction = fmt.Sprintf("node %q failed, and the outcome is success", failedNode)
-	case e.s.workflow(strategy.Workflow) != nil && e.s.workflow(strategy.Workflow).Node(failedNode) == nil:
+	case e.graphs[strategy.Workflow] != nil && e.graphs[strategy.Workflow].nodes[failedNode] == nil:
 		contradiction = fmt.Sprintf("failed_node is %q, which %s does not have", failedNode, strategy.Workflow)
 	}
 	if contradiction != "" {
@@ -146,7 +154,7 @@ func (e *examiner) checkEnding(o *dataset.Observation, scenario schema.Scenario,
 	}
 }
 
-func (e *examiner) exitsContradiction(run *dataset.Run, scenario schema.Scenario, strategy schema.Strategy) string {
+func (e *examiner) exitsContradiction(run *dataset.Run, scenario *schema.Scenario, strategy *schema.Strategy) string {
 	if run.Exits == 0 {
 		if e.run.Driver == "cli" {
 			return "exits is empty, and the cli driver records them"

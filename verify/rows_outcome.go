@@ -138,14 +138,13 @@ func (e *examiner) nodeFailed(run *dataset.Run, c *caller) (failed, known bool) 
 		return false, true
 	}
 	if name := e.rows.Runs.Text(run.FailedNode); name != "" {
-		return true, !c.mayFailInstead(c.workflow.Node(name))
+		return true, !c.mayFailInstead(c.graph.nodes[name])
 	}
-	return true, e.hasFailedNode || !slices.ContainsFunc(c.workflow.Nodes(), c.mayFailInstead)
+	return true, e.hasFailedNode || !slices.ContainsFunc(c.graph.stopping, c.mayFailInstead)
 }
 
 func (c *caller) mayFailInstead(n *workflow.Node) bool {
-	return n != nil && n.Name() != c.name && !slices.Contains(c.upstream, n.Name()) &&
-		n.OnError() == workflow.StopWorkflow && n.Type() != workflow.Base+"stickyNote"
+	return n != nil && n.Name() != c.name && !c.upstream[n.Name()] && stops(n)
 }
 
 // account returns the least time that the tries can have taken, and what about

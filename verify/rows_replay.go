@@ -33,8 +33,7 @@ type route struct {
 	isRecipient bool
 }
 
-func newReplay(e *examiner, scenario schema.Scenario) *replay {
-	s := script.New(scenario.Setting)
+func newReplay(e *examiner, s *script.Script) *replay {
 	return &replay{
 		examiner: e, script: s, state: s.Start(), routes: map[dataset.Word]*route{},
 		hasKeys: e.rows.Requests.Has("key") && e.rows.Records.Has("key"),
@@ -150,7 +149,7 @@ func (r *replay) recordFault(o *dataset.Observation, i int, scripted bool) strin
 		return fmt.Sprintf("is also on line %d", o.Records[i-1].Line)
 	case r.rows.Records.Text(record.Target) != r.rows.Requests.Text(request.Target):
 		return "has another target than the request"
-	case r.hasKeys && record.Key != request.Key:
+	case r.hasKeys && record.Key != uint32(request.Key):
 		return "has another key than the request"
 	case !scripted:
 	case r.due[index] == "":

@@ -48,7 +48,7 @@ type Request struct {
 
 // Record is a row of records.csv.
 type Record struct {
-	Key              script.Mark
+	Key              uint32 // of its Mark; only compared with that of its request
 	ID               ID
 	Line, RequestSeq int32
 	Target, KeyState Word

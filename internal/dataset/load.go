@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -55,7 +54,7 @@ func (s *Set) loadRuns(source Source) {
 			FailedNode: t.add(row.Text(failedNode)),
 		}
 	})
-	slices.SortFunc(t.Rows, func(a, b Run) int { return order(a.ID, b.ID, a.Line, b.Line) })
+	sortRows(t.Rows, func(r *Run) uint64 { return sortKey(r.ID, r.Line) })
 }
 
 func (s *Set) loadRequests(source Source) {
@@ -76,7 +75,7 @@ func (s *Set) loadRequests(source Source) {
 			Message:  int32(row.Int(message)),
 		}
 	})
-	slices.SortFunc(t.Rows, func(a, b Request) int { return order(a.ID, b.ID, a.Seq, b.Seq) })
+	sortRows(t.Rows, func(r *Request) uint64 { return sortKey(r.ID, r.Seq) })
 }
 
 func (s *Set) loadRecords(source Source) {
@@ -88,15 +87,11 @@ func (s *Set) loadRecords(source Source) {
 			Line:       int32(row.Line),
 			RequestSeq: int32(row.Int(seq)),
 			Target:     t.add(row.Text(target)),
-			Key:        script.MarkOf(row.Text(key)),
+			Key:        uint32(script.MarkOf(row.Text(key))),
 			KeyState:   t.add(row.Text(keyState)),
 		}
 	})
-	slices.SortFunc(t.Rows, func(a, b Record) int { return order(a.ID, b.ID, a.RequestSeq, b.RequestSeq) })
-}
-
-func order(a, b ID, withinA, withinB int32) int {
-	return cmp.Compare(int64(a)<<32|int64(withinA), int64(b)<<32|int64(withinB))
+	sortRows(t.Rows, func(r *Record) uint64 { return sortKey(r.ID, r.RequestSeq) })
 }
 
 func load[Row any](s *Set, t *Table[Row], source Source, compact func(ID, *table.Row) Row) {

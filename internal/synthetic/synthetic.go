@@ -26,6 +26,9 @@ type Shape struct {
 	Path func(schema.Observation) string
 	// Keyed names the strategy, if any, that sends an idempotency key.
 	Keyed string
+	// InTurn lets the cells take turns, as in a real run. Without it each cell's
+	// rows stand together.
+	InTurn bool
 	// Shuffled puts the rows of each table in a random order.
 	Shuffled bool
 }
@@ -45,13 +48,18 @@ type generator struct {
 // item and state their tries and timeout. It returns the input to pack them.
 func Rows(e *experiment.Experiment, dir string, shape Shape) (pack.Input, error) {
 	g := &generator{Shape: shape, random: rand.New(rand.NewPCG(1, 2)), now: schema.Timestamp(start.UnixMilli())}
-	for _, cell := range e.Protocol.Cells() {
-		scenario, _ := e.Protocol.Scenarios.Get(cell.Scenario)
-		strategy, _ := e.Protocol.Strategies.Get(cell.Strategy)
-		s := script.New(scenario.Setting)
-		for i := range e.Protocol.Repetitions {
-			g.observe(schema.Observation{Cell: cell, Repetition: i + 1}, s, strategy)
+	scripts := map[string]*script.Script{}
+	for name, scenario := range e.Protocol.Scenarios.All() {
+		scripts[name] = script.New(scenario.Setting)
+	}
+	cells, repetitions := e.Protocol.Cells(), e.Protocol.Repetitions
+	for i := range len(cells) * repetitions {
+		o := schema.Observation{Cell: cells[i/repetitions], Repetition: i%repetitions + 1}
+		if shape.InTurn {
+			o = schema.Observation{Cell: cells[i%len(cells)], Repetition: i/len(cells) + 1}
 		}
+		strategy, _ := e.Protocol.Strategies.Get(o.Strategy)
+		g.observe(o, scripts[o.Scenario], strategy)
 	}
 
 	err := errors.Join(

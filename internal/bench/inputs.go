@@ -102,7 +102,7 @@ func (in input) orders(scale synthetic.Scale, shape synthetic.Shape) error {
 	if err := scale.Apply(e); err != nil {
 		return err
 	}
-	shape.Keyed, shape.InTurn = "retry_with_key", true
+	shape.Keyed = "retry_with_key"
 	rows, err := synthetic.Rows(e, in.folder, shape)
 	if err != nil {
 		return err

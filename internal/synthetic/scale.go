@@ -57,12 +57,12 @@ func (s Scale) Apply(e *experiment.Experiment) error {
 
 // LongPath is a [Shape.Path] of about 25 KB, and another for each observation.
 func LongPath(o schema.Observation) string {
-	return "/orders" + strings.Repeat(fmt.Sprintf("/%s/%d", o.Cell, o.Repetition), 1000)
+	return strings.Repeat(fmt.Sprintf("/%s/%d", o.Cell, o.Repetition), 1000)
 }
 
 // KeywordPath is a [Shape.Path] full of words that make the scanner look closer,
 // and with no secret.
 func KeywordPath(o schema.Observation) string {
-	return fmt.Sprintf("/orders/api_key/token/secret/password/bearer/basic/authorization/aws/akia/ghp_/github_pat_/xoxb-/sk-/sk_live/"+
+	return fmt.Sprintf("/api_key/token/secret/password/bearer/basic/authorization/aws/akia/ghp_/github_pat_/xoxb-/sk-/sk_live/"+
 		"slack/discord/twilio/heroku:7/private_key/credential/session/cookie/hooks/webhooks/jwt/ey/glpat-/npm_/%d", o.Repetition%100)
 }

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gocarina/gocsv"
@@ -22,13 +23,10 @@ import (
 
 // Shape varies the rows.
 type Shape struct {
-	// Path returns the path that an observation's requests go to. The default is /orders.
+	// Path returns what follows the node's own path in an observation's requests.
 	Path func(schema.Observation) string
 	// Keyed names the strategy, if any, that sends an idempotency key.
 	Keyed string
-	// InTurn lets the cells take turns, as in a real run. Without it each cell's
-	// rows stand together.
-	InTurn bool
 	// Shuffled puts the rows of each table in a random order.
 	Shuffled bool
 }
@@ -44,22 +42,19 @@ type generator struct {
 	records  []schema.Record
 }
 
-// Rows writes rows into dir for an experiment whose strategies each POST one
-// item and state their tries and timeout. It returns the input to pack them.
+// Rows writes rows into dir for an experiment whose strategies each send one
+// item over HTTP and state their node, tries and timeout. It returns the input
+// to pack them.
 func Rows(e *experiment.Experiment, dir string, shape Shape) (pack.Input, error) {
 	g := &generator{Shape: shape, random: rand.New(rand.NewPCG(1, 2)), now: schema.Timestamp(start.UnixMilli())}
-	scripts := map[string]*script.Script{}
-	for name, scenario := range e.Protocol.Scenarios.All() {
-		scripts[name] = script.New(scenario.Setting)
+	var cells []cell
+	for _, name := range e.Protocol.Cells() {
+		cells = append(cells, newCell(e, name))
 	}
-	cells, repetitions := e.Protocol.Cells(), e.Protocol.Repetitions
-	for i := range len(cells) * repetitions {
-		o := schema.Observation{Cell: cells[i/repetitions], Repetition: i%repetitions + 1}
-		if shape.InTurn {
-			o = schema.Observation{Cell: cells[i%len(cells)], Repetition: i/len(cells) + 1}
+	for i := range e.Protocol.Repetitions {
+		for _, c := range cells { // in turn, as in a real run
+			g.observe(schema.Observation{Cell: c.Cell, Repetition: i + 1}, c)
 		}
-		strategy, _ := e.Protocol.Strategies.Get(o.Strategy)
-		g.observe(o, scripts[o.Scenario], strategy)
 	}
 
 	err := errors.Join(
@@ -72,10 +67,27 @@ func Rows(e *experiment.Experiment, dir string, shape Shape) (pack.Input, error)
 	return pack.Input{Experiment: e, Run: run, Raw: bundle.ReadFS(os.DirFS(dir)).Files}, err
 }
 
-func (g *generator) observe(o schema.Observation, s *script.Script, strategy schema.Strategy) {
-	request := schema.Request{Observation: o, Target: "POST 127.0.0.1:8787/orders"}
+type cell struct {
+	schema.Cell
+	strategy schema.Strategy
+	script   *script.Script
+	target   schema.Text
+}
+
+func newCell(e *experiment.Experiment, name schema.Cell) cell {
+	scenario, _ := e.Protocol.Scenarios.Get(name.Scenario)
+	strategy, _ := e.Protocol.Strategies.Get(name.Strategy)
+	request, _ := e.Workflows[strategy.Workflow].Node(strategy.Node).Request()
+	_, address, _ := strings.Cut(request.URL, "://")
+	address, _, _ = strings.Cut(address, "{{")
+	return cell{name, strategy, script.New(scenario.Setting), schema.Text(request.Method + " " + address)}
+}
+
+func (g *generator) observe(o schema.Observation, c cell) {
+	s, strategy := c.script, c.strategy
+	request := schema.Request{Observation: o, Target: c.target}
 	if g.Path != nil {
-		request.Target = schema.Text("POST 127.0.0.1:8787" + g.Path(o))
+		request.Target += schema.Text(g.Path(o))
 	}
 	if o.Strategy == g.Keyed {
 		request.Key, request.BodyHash = schema.Text(fmt.Sprint("order-", len(g.runs))), "9f86d081884c7d65"

@@ -46,6 +46,15 @@ func account(id schema.Observation, node string, executions []*n8n.Execution) sc
 	return run
 }
 
+func firstError(executions []*n8n.Execution) string {
+	for _, execution := range executions {
+		if execution.Failed {
+			return execution.Error
+		}
+	}
+	return ""
+}
+
 // itemsOf returns the items of all runs and all outputs of a node.
 func itemsOf(execution *n8n.Execution, node string) []jsontext.Value {
 	var items []jsontext.Value

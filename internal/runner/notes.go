@@ -10,36 +10,54 @@ import (
 	"evidence/schema"
 )
 
-// maxNoted limits each list in [Notes], so that a long run needs no more memory
-// than a short one. The rows hold everything.
+// maxNoted limits the lists in [Notes]. The rows hold everything.
 const maxNoted = 100
 
 // Notes is what the person who started a run should hear, beside its results.
+// None of it goes into a row.
 type Notes struct {
-	// Strays are targets that an addressed run refused outside any observation.
-	Strays []string
-	// CleanUp is set if something that the run made could not be removed.
-	CleanUp error
+	strays  []string // targets that an addressed run refused outside any observation
+	cleanUp error    // set if something that the run made could not be removed
 
 	calls    map[schema.Cell][]call // of the first repetition
+	failures map[schema.Cell]failure
 	refused  map[schema.Text]int
 	strained map[schema.Observation]bool
 }
 
-// call is a row of requests made to one target, with one reply.
+// call is a row of requests to one target, with one reply.
 type call struct {
 	target schema.Text
 	reply  string
 	times  int
 }
 
+// failure is n8n's word on the first execution of a cell that failed.
+type failure struct {
+	repetition int
+	message    string
+}
+
+func newNotes() Notes {
+	return Notes{
+		calls: map[schema.Cell][]call{}, failures: map[schema.Cell]failure{},
+		refused: map[schema.Text]int{}, strained: map[schema.Observation]bool{},
+	}
+}
+
 func (n *Notes) note(o *observed) {
-	if n.calls == nil {
-		n.calls, n.refused, n.strained = map[schema.Cell][]call{}, map[schema.Text]int{}, map[schema.Observation]bool{}
-	}
+	id := o.run.Observation
 	if o.strained {
-		n.strained[o.run.Observation] = true
+		n.strained[id] = true
 	}
+	if first, known := n.failures[id.Cell]; o.failure != "" && (!known || id.Repetition < first.repetition) {
+		message := fmt.Sprintf("%.200s", o.failure)
+		if o.run.FailedNode != "" {
+			message = string(o.run.FailedNode) + ": " + message
+		}
+		n.failures[id.Cell] = failure{id.Repetition, message}
+	}
+
 	var calls []call
 	for _, request := range o.ledger.Requests {
 		if request.Reply == string(schema.Refused) && (len(n.refused) < maxNoted || n.refused[request.Target] > 0) {
@@ -51,8 +69,8 @@ func (n *Notes) note(o *observed) {
 			calls = append(calls, call{request.Target, request.Reply, 1})
 		}
 	}
-	if o.run.Repetition == 1 {
-		n.calls[o.run.Cell] = calls
+	if id.Repetition == 1 {
+		n.calls[id.Cell] = calls
 	}
 }
 
@@ -69,30 +87,36 @@ func (n *Notes) WriteCalls(w io.Writer, protocol *schema.Protocol) {
 	}
 	say(w, "Calls in the first repetition:")
 	for _, cell := range cells {
-		calls := n.calls[cell]
 		say(w, "  %v", cell)
-		for _, c := range calls[:min(len(calls), maxNoted)] {
-			mark, reply, times := " ", c.reply, ""
-			if reply == string(schema.Refused) {
-				mark, reply = "!", "REFUSED"
-			}
-			if c.times > 1 {
-				times = fmt.Sprintf("  (%d times)", c.times)
-			}
-			say(w, "  %s %-7s  %s%s", mark, reply, c.target, times)
-		}
-		switch {
-		case len(calls) == 0:
-			say(w, "    none")
-		case len(calls) > maxNoted:
-			say(w, "    and more: see %s", schema.RequestsFile)
+		writeCalls(w, n.calls[cell])
+		if first := n.failures[cell]; first.repetition == 1 {
+			say(w, "    n8n: %s", first.message)
 		}
 	}
 	say(w, "")
 }
 
-// WriteWarnings reports refused calls, and says when load is the likely cause
-// of the mismatches in summary.
+func writeCalls(w io.Writer, calls []call) {
+	for _, c := range calls[:min(len(calls), maxNoted)] {
+		mark, reply, times := " ", c.reply, ""
+		if reply == string(schema.Refused) {
+			mark, reply = "!", "REFUSED"
+		}
+		if c.times > 1 {
+			times = fmt.Sprintf("  (%d times)", c.times)
+		}
+		say(w, "  %s %-7s  %s%s", mark, reply, c.target, times)
+	}
+	switch {
+	case len(calls) == 0:
+		say(w, "    no calls")
+	case len(calls) > maxNoted:
+		say(w, "    and more: see %s", schema.RequestsFile)
+	}
+}
+
+// WriteWarnings reports refused calls, and what may explain the results in
+// summary, which is nil if there are none.
 func (n *Notes) WriteWarnings(w io.Writer, summary *schema.Summary) {
 	for _, target := range slices.Sorted(maps.Keys(n.refused)) {
 		say(w, "warning: refused %s to %s", text.Count(n.refused[target], "call"), target)
@@ -100,20 +124,31 @@ func (n *Notes) WriteWarnings(w io.Writer, summary *schema.Summary) {
 	if len(n.refused) > 0 {
 		say(w, "  hint: no script covers these; add replies under http or smtp in the protocol")
 	}
-	for _, target := range n.Strays {
+	for _, target := range n.strays {
 		say(w, "warning: refused %s, which came from no addressed node and is in no observation", target)
 	}
-	if n.CleanUp != nil {
-		say(w, "warning: %v", n.CleanUp)
+	if n.cleanUp != nil {
+		say(w, "warning: %v", n.cleanUp)
 	}
-	if summary == nil {
-		return
+	switch {
+	case summary == nil:
+	case len(summary.Mismatches) > 0:
+		n.explain(w, summary.Mismatches)
+	case summary.State == schema.Exploratory && len(n.strained) > 0:
+		say(w, "warning: in %s, n8n ran late by enough to miss a timeout; do not adopt these results", text.Count(len(n.strained), "observation"))
 	}
-	if summary.State == schema.Exploratory && len(n.strained) > 0 {
-		say(w, "warning: in %s, n8n ran late by enough to miss a timeout; run again before adopting these results", text.Count(len(n.strained), "observation"))
+}
+
+func (n *Notes) explain(w io.Writer, mismatches []schema.Mismatch) {
+	allStrained, told := true, map[schema.Cell]bool{}
+	for _, m := range mismatches {
+		allStrained = allStrained && n.strained[m.Observation]
+		if first := n.failures[m.Cell]; first.repetition == m.Repetition && !told[m.Cell] {
+			told[m.Cell] = true
+			say(w, "n8n in %v: %s", m.Observation, first.message)
+		}
 	}
-	explained := func(m schema.Mismatch) bool { return n.strained[m.Observation] }
-	if len(summary.Mismatches) > 0 && !slices.ContainsFunc(summary.Mismatches, func(m schema.Mismatch) bool { return !explained(m) }) {
+	if allStrained {
 		say(w, "note: load on this machine is the likely cause: in each mismatch, n8n ran late by enough to miss a timeout")
 		say(w, "  hint: lower --parallel, or run when the machine is idle; the next bundle will list this attempt")
 	}

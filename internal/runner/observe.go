@@ -20,6 +20,7 @@ type observed struct {
 	run      schema.Run
 	ledger   fixtures.Ledger
 	captured *schema.Captured // nil if the protocol captures nothing of it
+	failure  string           // n8n's message, if an execution failed
 	strained bool
 }
 
@@ -109,6 +110,7 @@ func (s *stage) observe(ctx context.Context, l *lane, trial plan.Trial, repetiti
 		}
 		o.run.Requests, o.run.Records = o.ledger.RequestCount, o.ledger.RecordCount
 		o.captured = s.capture(id, executions, o.ledger.Sent, input.Vars)
+		o.failure = s.scrubber.Text(firstError(executions))
 		o.strained = strained(trial.Copy.Workflow.Node(strategy.Node), scenario.Setting, o)
 		all[i] = o
 	}

@@ -59,8 +59,8 @@ func Run(ctx context.Context, e *experiment.Experiment, options Options) (*Resul
 	if err != nil {
 		return nil, errors.Join(err, cleanUp)
 	}
-	result.CleanUp, result.Strays = cleanUp, s.strays()
-	for _, target := range result.Strays {
+	result.cleanUp, result.strays = cleanUp, s.strays()
+	for _, target := range result.strays {
 		trials.Substitute(schema.SubstitutedAddress, schema.WorkflowFile, "", "refused "+target+", which came from no addressed node")
 	}
 	result.Substitutions = trials.Substitutions
@@ -78,7 +78,7 @@ func (s *stage) perform(ctx context.Context) (*Result, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 
-	result := &Result{Dir: dir, Provenance: s.provenance()}
+	result := &Result{Dir: dir, Provenance: s.provenance(), Notes: newNotes()}
 	bar := newProgress(s.options.Progress, len(s.cells)*s.protocol.Repetitions)
 	result.Provenance.StartedAt = time.Now().UTC().Truncate(time.Millisecond)
 	err = s.observeAll(ctx, func(o *observed) error {

@@ -57,6 +57,10 @@ func (o Options) settle(e *experiment.Experiment, trials *plan.Plan) (Options, e
 	if o.Parallel < 0 || o.Parallel > MaxParallel {
 		return o, hint.With(fmt.Errorf("cannot run %d at a time", o.Parallel), fmt.Sprintf("choose from 1 to %d", MaxParallel))
 	}
+	if protocol.Tables.Len() > 0 {
+		return o, hint.With(errors.New("the protocol declares tables or columns of its own, which a rehearsal does not record"),
+			"take them and their figures out of the protocol; evidence pack takes rows that were collected elsewhere")
+	}
 	if err := n8n.CheckEnv(env(protocol)); err != nil {
 		return o, err
 	}

@@ -95,7 +95,7 @@ func (s *Set) needs(n *workflow.Node) ([]string, error) {
 	if s.Catalog != nil {
 		declared, known := s.Catalog.Needs(n.Type(), n.Version(), n.Parameters().Indented())
 		if !known {
-			return nil, hint.With(fmt.Errorf("node %q is of the type %s, version %g, which this n8n does not have", n.Name(), n.Type(), n.Version()),
+			return nil, hint.With(fmt.Errorf("node %q is of the type %s, which this n8n does not have", n.Name(), n.Type()),
 				"choose another version of n8n with --n8n, or give the node's output under canned in the protocol")
 		}
 		types = append(types, declared...)

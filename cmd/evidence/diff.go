@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -54,7 +55,7 @@ func runDiff(c *cli.Context) error {
 	if err := how.needSound(c, reports[:]...); err != nil {
 		return err
 	}
-	return how.compare(c, reports[0], reports[1])
+	return how.compare(reports[0], reports[1])
 }
 
 // comparison is how the caller wants two bundles checked, compared and shown.
@@ -62,6 +63,7 @@ type comparison struct {
 	verify    verify.Options
 	tolerance diff.Tolerance
 	format    string
+	results   io.Writer
 }
 
 func comparisonFlags() []cli.Flag {
@@ -75,6 +77,7 @@ func comparisonFlags() []cli.Flag {
 }
 
 func readComparisonFlags(c *cli.Context) (how comparison, err error) {
+	how.results = c.App.Writer
 	if how.format = c.String("format"); !slices.Contains(output.ComparisonFormats, how.format) {
 		return how, usageError(c, fmt.Errorf("unknown format %q", how.format))
 	}
@@ -95,7 +98,7 @@ func (how comparison) needSound(c *cli.Context, reports ...*verify.Report) error
 	if len(failed) == 0 {
 		return nil
 	}
-	format, w := how.format, c.App.Writer
+	format, w := how.format, how.results
 	if format == "markdown" { // a plain report is not safe to render
 		fmt.Fprintln(w, "FAILED  A bundle did not pass `evidence verify`, so nothing was compared.")
 		format, w = "text", c.App.ErrWriter
@@ -114,12 +117,12 @@ func (how comparison) needSound(c *cli.Context, reports ...*verify.Report) error
 	return errFindings
 }
 
-func (how comparison) compare(c *cli.Context, a, b *verify.Report) error {
+func (how comparison) compare(a, b *verify.Report) error {
 	result, err := diff.Compare(a, b, how.tolerance)
 	if err != nil {
 		return err
 	}
-	if err := output.Comparison(how.format, c.App.Writer, result); err != nil || result.OK {
+	if err := output.Comparison(how.format, how.results, result); err != nil || result.OK {
 		return err
 	}
 	return errFindings

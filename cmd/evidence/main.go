@@ -48,6 +48,7 @@ func commands() []*cli.Command {
 		reportCommand(),
 		inspectCommand(),
 		scanCommand(),
+		reproduceCommand(),
 		diffCommand(),
 		fixturesCommand(),
 

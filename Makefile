@@ -3,7 +3,7 @@ PREFIX ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build install test test-short lint fuzz bench web
+.PHONY: build install test test-short lint fuzz bench web completions dist
 
 build:
 	go build -trimpath -o bin/ ./cmd/evidence
@@ -41,3 +41,14 @@ web:
 	gzip -9 -n -c "$(WEB)/verifier.wasm" > "$(WEB)/verifier.bin"
 	rm "$(WEB)/verifier.wasm"
 	install -m 644 web/*.html web/*.css web/*.js "$$(go env GOROOT)/lib/wasm/wasm_exec.js" "$(WEB)"
+
+completions: build
+	mkdir -p bin/completions
+	bin/evidence completion bash > bin/completions/evidence.bash
+	bin/evidence completion zsh > bin/completions/_evidence
+	bin/evidence completion fish > bin/completions/evidence.fish
+	bin/evidence completion powershell > bin/completions/evidence.ps1
+
+# Archives for every platform, with checksums. Nothing is published.
+dist:
+	goreleaser release --snapshot --clean

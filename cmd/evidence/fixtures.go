@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"evidence/bundle"
-	"evidence/examples"
 	"evidence/internal/experiment"
 	"evidence/internal/pack"
 	"evidence/internal/serve"
@@ -49,7 +47,7 @@ func runFixtures(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(c.Context, endSignals()...)
 	defer stop()
 	session, err := serve.Start(e, serve.Options{
 		Scenario: c.String("scenario"), Strategy: c.String("strategy"),
@@ -96,21 +94,13 @@ func experimentToServe(c *cli.Context, name string) (*experiment.Experiment, err
 		return experiment.FromBundle(b)
 	}
 
-	e, err := loadFolderOrExample(name)
+	e, err := openExperiment(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
 	report, err := pack.Preflight(e, waived)
 	if err == nil && !report.OK {
 		err = refuse(c, name, report)
 	}
 	return e, err
-}
-
-func loadFolderOrExample(name string) (*experiment.Experiment, error) {
-	folder, isExample := examples.Open(name)
-	if _, err := os.Stat(name); err == nil || !isExample {
-		folder = os.DirFS(name)
-	}
-	return experiment.Load(folder)
 }

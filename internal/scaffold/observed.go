@@ -143,9 +143,11 @@ func (w *witness) describe(o *dataset.Observation, patterns []string) *observed 
 	if w.rows.Records.Present() {
 		seen.Records = new(len(o.Records))
 	}
-	for code := range strings.FieldsSeq(w.rows.Runs.Text(run.Exits)) {
-		n, _ := strconv.Atoi(code) // the verifier has read it
-		seen.Exits = append(seen.Exits, n)
+	if w.rows.Protocol.Driver == "cli" { // else the next run may have none
+		for code := range strings.FieldsSeq(w.rows.Runs.Text(run.Exits)) {
+			n, _ := strconv.Atoi(code) // the verifier has read it
+			seen.Exits = append(seen.Exits, n)
+		}
 	}
 	if len(patterns) > 1 && len(patterns) <= schema.MaxListedTargets { // one would repeat the totals
 		seen.Targets = map[string]counts{}

@@ -49,10 +49,14 @@ func runFixtures(c *cli.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(c.Context, endSignals()...)
 	defer stop()
-	session, err := serve.Start(e, serve.Options{
+	options := serve.Options{
 		Scenario: c.String("scenario"), Strategy: c.String("strategy"),
 		Host: c.String("host"), Port: c.Int("port"), SMTPPort: c.Int("smtp-port"), CopyPath: c.String("output"),
-	}, c.App.Writer)
+	}
+	if info, err := os.Stat(c.Args().First()); err == nil && info.IsDir() {
+		options.Folder = c.Args().First()
+	}
+	session, err := serve.Start(e, options, c.App.Writer)
 	if err != nil {
 		return err
 	}

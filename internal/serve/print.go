@@ -31,7 +31,7 @@ func (s *Session) say(format string, args ...any) {
 	fmt.Fprintln(s.out, output.Line(fmt.Sprintf(format, args...)))
 }
 
-func (s *Session) instruct(file string, mailbox *fixtures.Port, hasEnv bool) {
+func (s *Session) announce(mailbox *fixtures.Port) {
 	s.say("%s", strings.TrimSpace(fmt.Sprintf("Serving %s for %s. %s", s.Scenario, strings.Join(s.Strategies, ", "), s.scenario.Description)))
 	for _, port := range s.open {
 		if port != mailbox {
@@ -44,11 +44,18 @@ func (s *Session) instruct(file string, mailbox *fixtures.Port, hasEnv bool) {
 	if mailbox != nil {
 		s.say("  SMTP on 127.0.0.1:%d", mailbox.Number())
 	}
-
 	s.say("")
-	if s.differences != nil {
+}
+
+func (s *Session) describeCopy(file string) {
+	if s.differences == nil {
+		s.say("Wrote %s, a copy of %s. The published file works just as well.", file, s.Copy.File)
+	} else {
 		s.say("Wrote %s, a copy of %s that %s.", file, s.Copy.File, strings.Join(s.differences, ", and "))
 	}
+}
+
+func (s *Session) instruct(file string, mailbox *fixtures.Port, hasEnv bool) {
 	if mailbox != nil {
 		s.say("Give Send Email a new SMTP credential: host %s, port %d, no user, SSL/TLS off. With any other, mail really goes out.", mailbox.Host(), mailbox.Number())
 	}

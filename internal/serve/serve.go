@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"path/filepath"
 
 	"evidence/fixtures"
 	"evidence/internal/experiment"
@@ -34,7 +35,10 @@ type Options struct {
 	Port int
 
 	SMTPPort int
-	CopyPath string // where to write a copy, should one be needed
+
+	// Folder is where the published workflows lie on disk. If they do not, or
+	// will not do, a copy is written to CopyPath.
+	Folder, CopyPath string
 }
 
 // Session is a scenario that is being served.
@@ -99,12 +103,16 @@ func (s *Session) start(protocol *schema.Protocol, options Options) (err error) 
 	}
 	s.observe()
 
-	toImport := s.Copy.File
-	if s.differences != nil {
+	toImport, needsCopy := filepath.Join(options.Folder, s.Copy.File), s.differences != nil || options.Folder == ""
+	if needsCopy {
 		toImport = cmp.Or(options.CopyPath, protocol.ID+"-fixtures.json")
 		if err := s.writeCopy(toImport); err != nil {
 			return err
 		}
+	}
+	s.announce(mailbox)
+	if needsCopy {
+		s.describeCopy(toImport)
 	}
 	s.instruct(toImport, mailbox, len(protocol.Env) > 0)
 	return nil

@@ -77,7 +77,7 @@ func TestPublishedPorts(t *testing.T) {
 	base := fmt.Sprintf("http://127.0.0.1:%d", freePort())
 	var out bytes.Buffer
 	e := twoStrategies("="+base+"/a/{{ 1 }}", base+"/b", "expect: {a: {requests: 2, records: 1}, b: {}}")
-	session := must(Start(e, Options{Scenario: "s"}, &out))
+	session := must(Start(e, Options{Scenario: "s", Folder: "."}, &out))
 
 	got := statuses(base+"/a/1", base+"/a/1", base+"/b", base+"/b")
 	session.Restart()

@@ -8,7 +8,7 @@ import (
 
 func TestSortRowsAgreesWithTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, n := range []int{0, 1, 24, 25, 300, 20_000} {
+	for _, n := range []int{0, 1, few, few + 1, 300, 20_000} {
 		for _, ids := range []int32{1, 3, 1000, 20_000_000} {
 			for _, within := range []int32{1, 50, 1<<31 - 1} {
 				got := make([]uint64, n)

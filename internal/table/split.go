@@ -3,9 +3,11 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"unicode/utf8"
 
 	"evidence/internal/hint"
@@ -54,15 +56,29 @@ func (s *splitter) split() ([][]byte, error) {
 	case quoted:
 		return s.splitQuoted(record)
 	}
-	s.fields = s.fields[:0]
-	start := 0
-	for i, b := range record {
-		if b == ',' {
-			s.fields, start = append(s.fields, record[start:i]), i+1
+	s.fields = splitPlain(s.fields[:0], record)
+	return s.fields, nil
+}
+
+// splitPlain appends the fields of a record without quotes. Cells are too short
+// for [bytes.IndexByte] to pay, so it looks at eight bytes at a time.
+func splitPlain(fields [][]byte, record []byte) [][]byte {
+	const commas, lowBits = 0x2c2c2c2c2c2c2c2c, 0x7f7f7f7f7f7f7f7f
+	start, at := 0, 0
+	for ; at+8 <= len(record); at += 8 {
+		word := binary.LittleEndian.Uint64(record[at:]) ^ commas
+		// The high bit of each byte that is now zero.
+		for found := ^((word&lowBits + lowBits) | word | lowBits); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			fields, start = append(fields, record[start:end]), end+1
 		}
 	}
-	s.fields = append(s.fields, record[start:])
-	return s.fields, nil
+	for ; at < len(record); at++ {
+		if record[at] == ',' {
+			fields, start = append(fields, record[start:at]), at+1
+		}
+	}
+	return append(fields, record[start:])
 }
 
 // readRecord reads lines until all quotes are closed.

@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -65,7 +64,5 @@ func cleanTable(dir, scratch string, t schema.Table) error {
 	if err != nil {
 		return err
 	}
-	const bufferSize = 256 << 10 // the libraries' own 4 KiB would spend a third of the time in system calls
-	out := bufio.NewWriterSize(clean, bufferSize)
-	return errors.Join(table.Clean(out, bufio.NewReaderSize(saved, bufferSize), t), out.Flush(), clean.Close())
+	return errors.Join(table.Clean(clean, saved, t), clean.Close())
 }

@@ -3,13 +3,11 @@ package table
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"evidence/internal/hint"
 	"evidence/internal/text"
@@ -18,6 +16,9 @@ import (
 
 // maxTitleLines is how far down a file its header may stand.
 const maxTitleLines = 50
+
+// bufferSize spares most of the system calls that the libraries' 4 KiB would make.
+const bufferSize = 256 << 10
 
 // noSeparator is for a table of one column, in which spreadsheets leave a
 // decimal comma unquoted.
@@ -29,53 +30,46 @@ var errSavedAs = hint.With(errors.New("the row is not UTF-8"), `save the file as
 // strict form, with the columns in the table's order. What is already strict
 // comes out as it went in. Mistakes in the file are [schema.Problems].
 func Clean(out io.Writer, saved io.Reader, table schema.Table) error {
-	in := bufio.NewReaderSize(&rowLimiter{in: text.NewReader(saved)}, 1<<16)
-	layout, err := findHeader(in, table)
+	// The added line end is one that may be missing, or an empty row.
+	in := io.MultiReader(text.NewReader(bufio.NewReaderSize(saved, bufferSize)), strings.NewReader("\n"))
+	rows := newSplitter(in, schema.MaxRowBytes)
+	layout, err := findHeader(rows.in, table)
 	if err != nil {
 		return schema.Problems{problem(table, layout.line, err)}
 	}
+	rows.saved, rows.separator, rows.next = true, layout.separator, layout.line+1
 
-	rows := newSavedReader(in, layout.separator)
-	clean := csv.NewWriter(out)
-	_ = clean.Write(layout.names) // Error reports it
+	clean := bufio.NewWriterSize(out, bufferSize)
+	_, _ = clean.WriteString(strings.Join(layout.names, ",") + "\n") // Flush reports the error
 	var problems schema.Problems
-	for cells := make([]string, len(layout.names)); len(problems) < maxProblems; {
-		fields, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return append(problems, layout.unreadable(table, err))
-		}
-		if !slices.ContainsFunc(fields, isFilled) {
+	for row := []byte(nil); len(problems) < maxProblems; {
+		fields, err := rows.split()
+		switch {
+		case errors.Is(err, io.EOF) && problems == nil:
+			return clean.Flush()
+		case errors.Is(err, io.EOF):
+			return problems
+		case errors.Is(err, errNotUTF8):
+			return append(problems, problem(table, rows.line, errSavedAs))
+		case err != nil:
+			return append(problems, problem(table, rows.line, err))
+		case !slices.ContainsFunc(fields, isFilled):
 			continue
 		}
-		if err := layout.fill(cells, fields); err != nil {
-			line, _ := rows.FieldPos(0)
-			problems = append(problems, problem(table, layout.line+line, err))
+		if row, err = layout.appendRow(row[:0], fields); err != nil {
+			problems = append(problems, problem(table, rows.line, err))
 		}
-		_ = clean.Write(cells)
+		_, _ = clean.Write(row)
 	}
-	if problems != nil {
-		return problems
-	}
-	clean.Flush()
-	return clean.Error()
+	return problems
 }
 
-func newSavedReader(in io.Reader, separator rune) *csv.Reader {
-	r := csv.NewReader(in)
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
-	r.TrimLeadingSpace = separator != '\t' // or it would swallow empty cells
-	return r
-}
-
-func isFilled(field string) bool { return strings.TrimSpace(field) != "" }
+func isFilled(field []byte) bool { return len(bytes.TrimSpace(field)) > 0 }
 
 // layout is how a saved file is arranged.
 type layout struct {
 	line      int // of the header
-	separator rune
+	separator byte
 	width     int             // fields up to the last named one
 	names     []string        // of the columns that the file has, in the table's order
 	columns   []schema.Column // likewise
@@ -87,9 +81,14 @@ type layout struct {
 func findHeader(in *bufio.Reader, table schema.Table) (layout, error) {
 	known := table.Header()
 	for line := 1; line <= maxTitleLines; line++ {
-		candidate, err := in.ReadString('\n')
-		for _, separator := range ",;\t|" {
-			fields, _ := newSavedReader(strings.NewReader(candidate), separator).Read()
+		candidate, err := in.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			return layout{line: line}, errTooLong
+		}
+		for _, separator := range []byte(",;\t|") {
+			s := newSplitter(bytes.NewReader(bytes.ToValidUTF8(candidate, []byte("\ufffd"))), 3*int64(len(candidate)))
+			s.saved, s.separator = true, separator
+			fields, _ := s.split()
 			if names, recognised := recognise(fields, known); recognised >= min(2, len(known)) {
 				if len(fields) == 1 {
 					separator = noSeparator
@@ -108,10 +107,10 @@ func findHeader(in *bufio.Reader, table schema.Table) (layout, error) {
 }
 
 // recognise spells a header's names as the table does, where it has them.
-func recognise(fields, known []string) (names []string, recognised int) {
+func recognise(fields [][]byte, known []string) (names []string, recognised int) {
 	fold := strings.NewReplacer(" ", "_", "-", "_")
 	for _, field := range fields {
-		name := strings.TrimSpace(field)
+		name := string(bytes.TrimSpace(field))
 		if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(fold.Replace(k), fold.Replace(name)) }); i >= 0 {
 			name = known[i]
 			recognised++
@@ -138,48 +137,37 @@ func (l *layout) arrange(names []string, table schema.Table) error {
 	return err
 }
 
-func (l *layout) fill(cells, fields []string) error {
+// appendRow appends the strict form of a saved row.
+func (l *layout) appendRow(row []byte, fields [][]byte) ([]byte, error) {
 	if len(fields) < l.width || slices.ContainsFunc(fields[l.width:], isFilled) {
-		return errRagged(len(fields), l.width)
+		return nil, errRagged(len(fields), l.width)
 	}
 	for _, i := range l.unnamed {
 		if i < l.width && isFilled(fields[i]) {
-			return hint.With(fmt.Errorf("column %d has a value and no header", i+1), "name the column and declare it under tables, or remove it")
+			return nil, hint.With(fmt.Errorf("column %d has a value and no header", i+1), "name the column and declare it under tables, or remove it")
 		}
 	}
 	for i := range l.columns {
 		field := fields[l.fields[i]]
-		if !utf8.ValidString(field) {
-			return errSavedAs
-		}
-		cell, err := cleanCell(&l.columns[i], strings.TrimSpace(field), l.separator)
+		cell, err := cleanCell(&l.columns[i], bytes.TrimSpace(field), l.separator)
 		if err != nil {
-			return cellError(l.names[i], []byte(field), err)
+			return nil, cellError(l.names[i], field, err)
 		}
-		cells[i] = cell
+		if l.columns[i].Type == schema.String && needsQuotes(cell) {
+			cell = []byte(`"` + strings.ReplaceAll(string(cell), `"`, `""`) + `"`)
+		}
+		row = append(append(row, cell...), ',')
 	}
-	return nil
+	row[len(row)-1] = '\n'
+	return row, nil
 }
 
-func (l *layout) unreadable(table schema.Table, err error) schema.Problem {
-	if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-		return problem(table, l.line+parse.StartLine, errQuote)
+// needsQuotes agrees with encoding/csv, through which a run writes its rows.
+func needsQuotes(cell []byte) bool {
+	for _, b := range cell {
+		if b <= ',' && (b == ',' || b == '"' || b == '\n' || b == '\r') {
+			return true
+		}
 	}
-	return problem(table, 0, err)
-}
-
-// rowLimiter fails at a line past the limit, which encoding/csv would hold whole.
-type rowLimiter struct {
-	in     io.Reader
-	length int
-}
-
-func (l *rowLimiter) Read(p []byte) (int, error) {
-	n, err := l.in.Read(p)
-	if end := bytes.LastIndexByte(p[:n], '\n'); end >= 0 {
-		l.length = n - end
-	} else if l.length += n; l.length > schema.MaxRowBytes {
-		return 0, errTooLong
-	}
-	return n, err
+	return string(cell) == `\.`
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/csv"
 	"errors"
 	"strings"
 	"testing"
@@ -39,12 +40,24 @@ func TestSavedFormsGiveTheStrictOne(t *testing.T) {
 	}
 }
 
+func TestCellsAreQuotedAsARunQuotesThem(t *testing.T) {
+	for _, item := range []string{"a b", "a,b", `a "b"`, "a\nb", "a\rb", `\.`, "a;b"} {
+		var want strings.Builder
+		w := csv.NewWriter(&want)
+		_ = w.WriteAll([][]string{{"item", "unit_count", "price", "paid"}, {item, "1", "2", "true"}})
+		saved := "item;unit_count;price;paid\r\n \"" + strings.NewReplacer(`"`, `""`, "\n", "\r\n").Replace(item) + "\";1;2;true\r\n"
+		if got, err := clean(saved); got != want.String() || err != nil {
+			t.Errorf("got %q, %v; want %q", got, err, &want)
+		}
+	}
+}
+
 func TestGroupedDigits(t *testing.T) {
 	for saved, want := range map[string]string{
 		"1,234,567": "1234567", "1.234.567": "1234567", "1,234.5": "1234.5", "1.234,5": "1234.5",
 		"1\u202f234,5": "1234.5", "1'234": "1234", "0,125": "0.125", "1234,567": "1234.567", "−,5": "-0.5", "1.234": "1.234",
 	} {
-		if got, err := cleanCell(&orders.Columns[2], saved, ','); got != want || err != nil {
+		if got, err := cleanCell(&orders.Columns[2], []byte(saved), ','); string(got) != want || err != nil {
 			t.Errorf("%s: got %q, %v", saved, got, err)
 		}
 	}
@@ -65,6 +78,7 @@ func TestDoubtIsAnErrorThatNamesTheCell(t *testing.T) {
 		",item,unit_count,price,paid\n0,a,1,1,true":     `column 1 has a value and no header`,
 		"item,unit_count,price,paid,note\n":             `orders.csv:2: unknown column "note"`,
 		"a,1,1,true\n":                                  `no line is a header`,
+		header + `"` + strings.Repeat("x\n", 1<<20):     `orders.csv:3: a quote is misplaced, or the row is longer than the limit`,
 		header + strings.Repeat("x", 2<<20):             `longer than the limit`,
 	} {
 		_, err := clean("A title\n" + rows)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"regexp"
@@ -23,15 +24,16 @@ var (
 )
 
 // cleanCell returns the strict form of a cell, and never guesses.
-func cleanCell(column *schema.Column, cell string, separator rune) (string, error) {
-	if column.Type == schema.Decimal && separator == ';' && strings.Contains(cell, ".") && isAmbiguous(cell) {
-		return "", errSeparator // where semicolons separate, a point usually groups thousands
+func cleanCell(column *schema.Column, saved []byte, separator byte) ([]byte, error) {
+	if column.Type == schema.Decimal && separator == ';' && bytes.ContainsRune(saved, '.') && isAmbiguous(string(saved)) {
+		return nil, errSeparator // where semicolons separate, a point usually groups thousands
 	}
-	_, strictErr := column.Parse([]byte(cell))
+	_, strictErr := column.Parse(saved)
 	if strictErr == nil {
-		return cell, nil
+		return saved, nil
 	}
 
+	cell := string(saved)
 	var err error
 	switch {
 	case column.Type == schema.Integer, column.Type == schema.Decimal:
@@ -44,12 +46,12 @@ func cleanCell(column *schema.Column, cell string, separator rune) (string, erro
 		cell, _ = schema.Text(cell).MarshalCSV()
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if _, err := column.Parse([]byte(cell)); err != nil {
-		return "", hint.With(strictErr, "correct the cell; a column that may have empty cells is declared with a ?, as in number?")
+		return nil, hint.With(strictErr, "correct the cell; a column that may have empty cells is declared with a ?, as in number?")
 	}
-	return cell, nil
+	return []byte(cell), nil
 }
 
 // numberForms are the ways to write a number with grouped digits or either

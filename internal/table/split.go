@@ -18,7 +18,10 @@ import (
 // record's length, keeps empty lines, and allocates nothing per record, which
 // makes it several times as fast.
 type splitter struct {
-	in     *bufio.Reader
+	in        *bufio.Reader
+	separator byte
+	saved     bool // by a spreadsheet: lines may end in CRLF, and spaces precede a quote
+
 	line   int // on which the last record started
 	next   int
 	offset int64
@@ -38,7 +41,7 @@ var (
 )
 
 func newSplitter(r io.Reader, size int64) *splitter {
-	return &splitter{in: bufio.NewReaderSize(r, int(min(size+1, schema.MaxRowBytes))), next: 1}
+	return &splitter{in: bufio.NewReaderSize(r, int(min(size+1, schema.MaxRowBytes))), separator: ',', next: 1}
 }
 
 // split returns the fields of the next record, valid until the next call, or io.EOF.
@@ -47,7 +50,12 @@ func (s *splitter) split() ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	record = record[:len(record)-1]
+	if s.saved && quoted {
+		record = bytes.ReplaceAll(record, []byte("\r\n"), []byte("\n"))
+	}
+	if record = record[:len(record)-1]; s.saved {
+		record = bytes.TrimRight(record, "\r")
+	}
 	switch {
 	case bytes.HasSuffix(record, []byte("\r")):
 		return nil, errCRLF
@@ -56,17 +64,18 @@ func (s *splitter) split() ([][]byte, error) {
 	case quoted:
 		return s.splitQuoted(record)
 	}
-	s.fields = splitPlain(s.fields[:0], record)
+	s.fields = splitPlain(s.fields[:0], record, s.separator)
 	return s.fields, nil
 }
 
 // splitPlain appends the fields of a record without quotes. Cells are too short
 // for [bytes.IndexByte] to pay, so it looks at eight bytes at a time.
-func splitPlain(fields [][]byte, record []byte) [][]byte {
-	const commas, lowBits = 0x2c2c2c2c2c2c2c2c, 0x7f7f7f7f7f7f7f7f
+func splitPlain(fields [][]byte, record []byte, separator byte) [][]byte {
+	const lowBits = 0x7f7f7f7f7f7f7f7f
+	separators := uint64(separator) * 0x0101010101010101
 	start, at := 0, 0
 	for ; at+8 <= len(record); at += 8 {
-		word := binary.LittleEndian.Uint64(record[at:]) ^ commas
+		word := binary.LittleEndian.Uint64(record[at:]) ^ separators
 		// The high bit of each byte that is now zero.
 		for found := ^((word&lowBits + lowBits) | word | lowBits); found != 0; found &= found - 1 {
 			end := at + bits.TrailingZeros64(found)/8
@@ -74,7 +83,7 @@ func splitPlain(fields [][]byte, record []byte) [][]byte {
 		}
 	}
 	for ; at < len(record); at++ {
-		if record[at] == ',' {
+		if record[at] == separator {
 			fields, start = append(fields, record[start:at]), at+1
 		}
 	}
@@ -89,8 +98,10 @@ func (s *splitter) readRecord() (record []byte, quoted bool, err error) {
 		s.next++
 		s.offset += int64(len(line))
 		switch {
-		case errors.Is(err, bufio.ErrBufferFull), len(s.joined)+len(line) > schema.MaxRowBytes:
+		case errors.Is(err, bufio.ErrBufferFull):
 			return nil, false, errTooLong
+		case len(s.joined)+len(line) > schema.MaxRowBytes:
+			return nil, false, fmt.Errorf("%w, or %w", errQuote, errTooLong)
 		case errors.Is(err, io.EOF) && quotes > 0:
 			return nil, false, errQuote
 		case errors.Is(err, io.EOF) && len(line) > 0:
@@ -110,12 +121,19 @@ func (s *splitter) readRecord() (record []byte, quoted bool, err error) {
 // splitQuoted unquotes in place: a field is never longer than its quoted form.
 func (s *splitter) splitQuoted(rest []byte) ([][]byte, error) {
 	s.fields = s.fields[:0]
+	separator, padding := []byte{s.separator}, " \t"
+	if s.separator == '\t' {
+		padding = " "
+	}
 	for more := true; more; {
 		var field, after []byte
+		if s.saved {
+			rest = bytes.TrimLeft(rest, padding)
+		}
 		if bytes.HasPrefix(rest, []byte(`"`)) {
 			field, rest = unquote(rest)
-			after, rest, more = bytes.Cut(rest, []byte(","))
-		} else if field, rest, more = bytes.Cut(rest, []byte(",")); bytes.IndexByte(field, '"') >= 0 {
+			after, rest, more = bytes.Cut(rest, separator)
+		} else if field, rest, more = bytes.Cut(rest, separator); bytes.IndexByte(field, '"') >= 0 {
 			return nil, errQuote
 		}
 		if len(after) > 0 {

@@ -76,6 +76,8 @@ func Danger(protocol *schema.Protocol, n *workflow.Node) string {
 
 func subWorkflowDanger(protocol *schema.Protocol, n *workflow.Node) string {
 	switch source, reference := n.Source(); {
+	case n.Parameter("options", "waitForSubWorkflow").Text() == "false":
+		return "does not wait for its sub-workflow, whose calls would outlast the observation"
 	case source == workflow.FromInline:
 		if inline, _ := n.Inline(); inline == nil {
 			return "runs a workflow that is not known until then"

@@ -166,6 +166,7 @@ func TestUncontainableNodesAreRefusedUnlessCanned(t *testing.T) {
 		"Python":          {name: "X", kind: "code", parameters: map[string]any{"language": "pythonNative"}},
 		"community":       {name: "X", kind: "n8n-nodes-other.thing"},
 		"do not list":     calling(map[string]any{"workflowId": "7"}),
+		"does not wait":   calling(map[string]any{"options": map[string]bool{"waitForSubWorkflow": false}}),
 		"from outside":    calling(map[string]any{"source": "url", "workflowUrl": "https://shop.invalid/w.json"}),
 		"not known until": calling(map[string]any{"source": "parameter", "workflowJson": "={{ $json.workflow }}"}),
 	} {

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -66,6 +67,9 @@ func (s *stage) observeAll(ctx context.Context, keep func(*observed) error) erro
 
 // observe makes one trial, and returns an observation for each of its strategies.
 func (s *stage) observe(ctx context.Context, l *lane, trial plan.Trial, repetition int) ([]*observed, error) {
+	if err := s.clear(ctx, l); err != nil {
+		return nil, err
+	}
 	underWay, err := s.pacer.admit(ctx)
 	if err != nil {
 		return nil, err
@@ -99,6 +103,9 @@ func (s *stage) observe(ctx context.Context, l *lane, trial plan.Trial, repetiti
 	executions, err := execute(ctx, l.station.driver, loaded, input, scenario)
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(executions, wasCutShort) {
+		l.cutShort = trial.Copy
 	}
 	all := make([]*observed, len(ids))
 	for i, id := range ids {

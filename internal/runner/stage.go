@@ -59,6 +59,7 @@ type lane struct {
 	port      *fixtures.Port
 	mailbox   credential.Mailbox
 	workflows map[*plan.Copy]*laneWorkflow
+	cutShort  *plan.Copy // of the last trial, if it may not have ended: see [stage.clear]
 }
 
 func newStage(ctx context.Context, e *experiment.Experiment, trials *plan.Plan, options Options) (*stage, error) {

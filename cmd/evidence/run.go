@@ -143,7 +143,7 @@ func rehearse(c *cli.Context, in pack.Input, options runner.Options, use func(*p
 		err = use(packed)
 		result.WriteWarnings(c.App.ErrWriter, packed.Report.Contents.Summary)
 	}
-	if err != nil && !(errors.Is(err, errFindings) && packed.Report.OK) {
+	if dealtWith := err == nil || errors.Is(err, errFindings) && packed.Report.OK; !dealtWith {
 		fmt.Fprintln(c.App.ErrWriter, "The rows are kept in", result.Dir)
 		return errors.Join(err, result.Aborted)
 	}

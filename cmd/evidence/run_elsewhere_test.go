@@ -29,18 +29,21 @@ func TestRunInQueueMode(t *testing.T) {
 
 	for name, want := range map[string]string{"batch-retry": exampleResults["batch-retry"].runs, "smtp-retry": smtpRunsWithoutExits} {
 		out := t.TempDir()
-		shown := mustRun(t, "run", name, "-o", out, "--n8n-url", cluster.URL, "--fixtures-listen", "127.0.0.1", "--fixtures-host", "127.0.0.1")
+		printed := mustRun(t, "run", name, "-o", out, "--n8n-url", cluster.URL, "--fixtures-listen", "127.0.0.1", "--fixtures-host", "127.0.0.1")
 		sameRuns(t, want, out)
 		if driver := manifestOf(t, out).Run.Driver; driver != "remote" {
 			t.Errorf("driver = %q", driver)
 		}
+		shown := map[string]string{"the output": printed}
 		files, _ := filepath.Glob(filepath.Join(out, "*"))
 		for _, file := range files {
 			content, _ := os.ReadFile(file)
-			shown += string(content)
+			shown[file] = string(content)
 		}
-		if strings.Contains(shown, cluster.APIKey) || strings.Contains(shown, address) {
-			t.Errorf("%s: the key or the address is in the output or the bundle", name)
+		for where, text := range shown {
+			if strings.Contains(text, cluster.APIKey) || strings.Contains(text, address) {
+				t.Errorf("%s: the key or the address is in %s", name, where)
+			}
 		}
 	}
 

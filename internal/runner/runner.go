@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"evidence/internal/experiment"
-	"evidence/internal/runner/plan"
 	"evidence/internal/version"
 	"evidence/schema"
 )
@@ -43,11 +42,8 @@ type Result struct {
 // Run rehearses an experiment. By the time it returns, all that it started has
 // ended. An error means that no observation was begun, and nothing is left.
 func Run(ctx context.Context, e *experiment.Experiment, options Options) (*Result, error) {
-	trials, err := plan.New(e.Protocol, e.Workflows)
+	trials, options, err := Preview(e, options)
 	if err != nil {
-		return nil, err
-	}
-	if options, err = options.settle(e, trials); err != nil {
 		return nil, err
 	}
 	s, err := newStage(ctx, e, trials, options)

@@ -135,7 +135,7 @@ func TestStrategiesShareOnlyWhenIndependent(t *testing.T) {
 		"whole execution":   {"strategies: {a: {node: A}, b: {}}", []node{get("A", local), get("B", local)}, "[a][][b][A]"},
 	} {
 		p := mustPlan(t, test.yaml, build(t, test.nodes...))
-		got := ""
+		var got strings.Builder
 		for _, trial := range p.Trials {
 			var disabled []string
 			for _, n := range trial.Copy.Workflow.Nodes() {
@@ -143,10 +143,10 @@ func TestStrategiesShareOnlyWhenIndependent(t *testing.T) {
 					disabled = append(disabled, n.Name())
 				}
 			}
-			got += fmt.Sprintf("%v%v", trial.Strategies, disabled)
+			fmt.Fprintf(&got, "%v%v", trial.Strategies, disabled)
 		}
-		if got != test.want {
-			t.Errorf("%s: got %s, want %s", name, got, test.want)
+		if got.String() != test.want {
+			t.Errorf("%s: got %s, want %s", name, &got, test.want)
 		}
 		if recorded := len(p.Substitutions) > 0; recorded != strings.ContainsAny(test.want, "AB") {
 			t.Errorf("%s: substitutions = %v", name, p.Substitutions)

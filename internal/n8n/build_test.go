@@ -104,7 +104,7 @@ func output(e *n8n.Execution, node string) string {
 func wantOutput(t *testing.T, e *n8n.Execution, node, want string) {
 	t.Helper()
 	if got := output(e, node); got != want {
-		t.Errorf("%s emitted\n%s, want\n%s", node, got, want)
+		t.Errorf("%s emitted\n%.300s, want\n%.300s", node, got, want)
 	}
 }
 

@@ -96,6 +96,13 @@ func TestReadOutput(t *testing.T) {
 	}
 }
 
+func TestFailureOfN8NIsNoResult(t *testing.T) {
+	const record = `{"status": "error", "data": {"resultData": {"error": {"message": "not set up"}, "runData": {"evidence: input": [{}]}}}}`
+	if e, err := readExecution([]byte(record), &Loaded{}); err == nil || !strings.Contains(err.Error(), "not set up") {
+		t.Errorf("got %+v, %v", e, err)
+	}
+}
+
 func FuzzReadOutput(f *testing.F) {
 	f.Add(printed)
 	f.Fuzz(func(t *testing.T, stdout string) {

@@ -99,6 +99,10 @@ func readExecution(raw jsontext.Value, workflow *Loaded) (*Execution, error) {
 		if runs := execution.Nodes[result.LastNodeExecuted]; len(runs) > 0 && runs[len(runs)-1].Error != "" {
 			execution.FailedNode = result.LastNodeExecuted
 		}
+		// Our own nodes cannot fail, so this says nothing about how the workflow behaves.
+		if len(execution.Nodes) == 0 && r.Status != statusCanceled {
+			return nil, fmt.Errorf("n8n failed before the workflow began: %s", execution.Error)
+		}
 	}
 	return execution, nil
 }

@@ -12,10 +12,10 @@ import (
 	"evidence/internal/n8n/instance"
 )
 
-// warmUp calls n8n itself, with success and without.
+// warmUpWorkflow calls n8n itself, with success and without.
 //
 //go:embed warmup.json
-var warmUp []byte
+var warmUpWorkflow []byte
 
 // StartServer starts one private n8n that stays warm and runs executions side
 // by side. It ends with ctx, or on Close.
@@ -49,17 +49,25 @@ func serve(ctx context.Context, private *instance.Instance) (*serverDriver, erro
 	// n8n's own timeout gets the first chance, since it keeps the node runs.
 	api := &apiDriver{client: newClient(base, private.APIKey(), nil), overdue: 5 * time.Second, known: newIDs()}
 	d := &serverDriver{api, private, server.Life}
-
-	// n8n loads much of its code on first use, and stands still meanwhile. Left
-	// to the first executions, that would make their requests time out.
-	loaded, err := d.Load(ctx, Setup{Workflows: []Workflow{{JSON: warmUp, Trigger: "Start"}}})
-	if err == nil {
-		_, err = d.Execute(ctx, loaded[0], Input{Vars: map[string]string{"n8n": server.URL}})
-	}
-	if err != nil {
-		return nil, fmt.Errorf("warming n8n up: %w", err)
+	if err := d.warmUp(ctx, server.URL); err != nil {
+		return nil, fmt.Errorf("trying n8n out: %w", err)
 	}
 	return d, nil
+}
+
+// warmUp has n8n load the code that it loads on first use, standing still
+// meanwhile. Left to the first executions, that would make their requests time
+// out. It also shows that a later failure is the workflow's, and not n8n's.
+func (d *serverDriver) warmUp(ctx context.Context, address string) error {
+	loaded, err := d.Load(ctx, Setup{Workflows: []Workflow{{JSON: warmUpWorkflow, Trigger: "Start"}}})
+	if err != nil {
+		return err
+	}
+	execution, err := d.Execute(ctx, loaded[0], Input{Vars: map[string]string{"n8n": address}})
+	if err == nil && execution.Failed {
+		return errors.New(execution.Error)
+	}
+	return err
 }
 
 func (d *serverDriver) Load(ctx context.Context, setup Setup) ([]*Loaded, error) {

@@ -39,10 +39,11 @@ var settings = []string{
 	"N8N_PYTHON_ENABLED=false",
 	"NO_COLOR=1",
 
-	// It loads nothing that has no part in an execution.
+	// It loads nothing that has no part in an execution. Not "otel", though:
+	// without it, every execution on 2.35 fails.
 	"N8N_DISABLED_MODULES=agents,breaking-changes,chat-hub,community-packages,dynamic-credentials," +
 		"external-secrets,favorites,insights,instance-ai,instance-registry,instance-version-history,ldap," +
-		"log-streaming,mcp,mcp-registry,n8n-packages,oauth-jwe,oauth-server,otel,provisioning,quick-connect," +
+		"log-streaming,mcp,mcp-registry,n8n-packages,oauth-jwe,oauth-server,provisioning,quick-connect," +
 		"source-control,sso-oidc,sso-saml,token-exchange,workflow-builder,workflow-reviews",
 
 	// A workflow is live by the time that publishing it returns.

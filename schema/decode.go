@@ -103,18 +103,34 @@ func decode(s *jsonSchema, data []byte, into any) Problems {
 	return problems
 }
 
+// Parse reads a bundle's JSON file, within the limits, into maps, slices and
+// scalars. Errors are [Problems].
+func Parse(file string, data []byte) (any, error) {
+	tree, problems := parse(data)
+	return tree, problems.in(file)
+}
+
 // parse reads one JSON value. Numbers become float64, which keeps those that
 // no program could hold away from the schema validator.
 func parse(data []byte) (tree any, problems Problems) {
 	if len(data) > MaxDocumentBytes {
 		return nil, tooLarge(MaxDocumentBytes)
 	}
-	for dec := jsontext.NewDecoder(bytes.NewBuffer(data)); ; {
-		if _, err := dec.ReadToken(); err != nil {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
+	for values := 0; ; {
+		container, tokens := dec.StackIndex(dec.StackDepth())
+		token, err := dec.ReadToken()
+		if err != nil {
 			break // the end, or a mistake that unmarshal describes
 		}
-		if dec.StackDepth() > MaxDepth {
+		if isName := container == '{' && tokens%2 == 0; !isName && token.Kind() != ']' {
+			values++
+		}
+		switch {
+		case dec.StackDepth() > MaxDepth:
 			return nil, tooDeep(lineAt(data, dec.InputOffset()))
+		case values > MaxValues:
+			return nil, Problems{{Message: fmt.Sprintf("holds more than the limit of %d values", MaxValues)}}
 		}
 	}
 	problems = unmarshal(data, &tree)

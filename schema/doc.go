@@ -38,6 +38,8 @@ const (
 	MaxDocumentBytes = 32 << 20
 	// MaxDepth limits the nesting of JSON and YAML.
 	MaxDepth = 128
+	// MaxValues limits the values in one JSON file, and so the memory for its tree.
+	MaxValues = 1_000_000
 	// MaxRowBytes limits one row of a CSV table.
 	MaxRowBytes = 1 << 20
 	// MaxObservations limits the cells of a protocol times its repetitions.

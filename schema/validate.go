@@ -78,7 +78,9 @@ func lazySchema(file string) *jsonSchema {
 			// Each schema stands alone, so whatever is asked for is the file
 			// itself. The default loader would read the disk.
 			compiler.LoadURL = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(read())), nil }
-			return compiler.MustCompile("embedded:///" + file)
+			compiled := compiler.MustCompile("embedded:///" + file)
+			limitErrors(compiled)
+			return compiled
 		}),
 		source: sync.OnceValue(func() any {
 			tree, _ := parse(read())
@@ -138,8 +140,8 @@ func unknownFields(rule map[string]any, at jsontext.Pointer, tree any) Problems 
 	object, _ := lookUp(tree, at).(map[string]any)
 	hint := "the fields here are " + strings.Join(slices.Sorted(maps.Keys(known)), ", ")
 	var problems Problems
-	for name := range object {
-		if _, ok := known[name]; !ok {
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if _, ok := known[name]; !ok && len(problems) < maxBadMembers {
 			problems = append(problems, Problem{Pointer: string(at.AppendToken(name)), Message: "unknown field", Hint: hint})
 		}
 	}

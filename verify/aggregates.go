@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"evidence/internal/jsondiff"
 	"evidence/internal/marks"
 	"evidence/internal/tally"
@@ -71,12 +69,20 @@ func compareDerived(p *pass, name string, stated *file, recomputed []byte) {
 	case bytes.Equal(stated.content, recomputed):
 	case name == schema.ResultsFile:
 		compareResults(p, stated.content, recomputed)
-	case !jsontext.Value(stated.content).IsValid():
-		p.errorf(inFile(name), hintRepack, "cannot be compared with its recomputation")
 	default:
-		for d := range jsondiff.All(jsondiff.Tree(jsontext.Value(stated.content)), jsondiff.Tree(jsontext.Value(recomputed))) {
-			p.errorf(place{file: name, pointer: d.Pointer}, hintRecomputed, "stated %s, recomputed %s", d.Left, d.Right)
-		}
+		compareJSON(p, name, stated.content, recomputed)
+	}
+}
+
+func compareJSON(p *pass, name string, statedJSON, recomputedJSON []byte) {
+	stated, unreadable := schema.Parse(name, statedJSON)
+	recomputed, tooLarge := schema.Parse(name, recomputedJSON)
+	if unreadable != nil || tooLarge != nil {
+		p.errorf(inFile(name), hintRepack, "cannot be compared with its recomputation")
+		return
+	}
+	for d := range jsondiff.All(stated, recomputed) {
+		p.errorf(place{file: name, pointer: d.Pointer}, hintRecomputed, "stated %s, recomputed %s", d.Left, d.Right)
 	}
 }
 

@@ -97,13 +97,15 @@ func checkCalledFor(s *subject, p *pass, listed map[string]bool) {
 		needed = slices.Concat(authored, raw)
 	}
 	optional := []string{schema.RequestsFile, schema.RecordsFile, schema.CapturesFile}
+	isNeeded := map[string]bool{}
 	for _, name := range needed {
+		isNeeded[name] = true
 		if !listed[name] && s.byName[name] == nil && (!s.fromElsewhere() || !slices.Contains(optional, name)) {
 			p.errorf(inFile(name), "a bundle with this protocol must hold it", "missing")
 		}
 	}
 	for _, entry := range s.manifest.Files {
-		if !slices.Contains(needed, entry.Path) && !schema.IsDerivedFile(entry.Path) && !schema.IsWorkflowFile(entry.Path) {
+		if !isNeeded[entry.Path] && !schema.IsDerivedFile(entry.Path) && !schema.IsWorkflowFile(entry.Path) {
 			p.warnf(inFile(entry.Path), "no check vouches for what it says; remove it, or declare it in the protocol",
 				"the protocol has no use for this file")
 		}

@@ -56,7 +56,11 @@ func checkRows(s *subject, p *pass) {
 	e.checkClock()
 	captures := e.indexCaptures()
 	for _, cell := range rows.Cells() {
-		e.examineCell(cell, captures)
+		if cell.IsEmpty() {
+			e.missing(cell.Cell, 1, s.protocol.Repetitions)
+		} else {
+			e.examineCell(cell, captures)
+		}
 	}
 	e.conclude()
 }

@@ -132,11 +132,14 @@ func (s *Set) Cells() []Cell {
 	return cells
 }
 
+// IsEmpty reports whether no table has a row of the cell.
+func (c Cell) IsEmpty() bool { return len(c.Runs)+len(c.Requests)+len(c.Records) == 0 }
+
 // Observations yields, by repetition, each observation that has a row in any
 // table. It yields the same Observation every time, refilled.
 func (c Cell) Observations(yield func(*Observation) bool) {
 	var o Observation
-	for len(c.Runs)+len(c.Requests)+len(c.Records) > 0 {
+	for !c.IsEmpty() {
 		id := ID(math.MaxInt32)
 		if len(c.Runs) > 0 {
 			id = c.Runs[0].ID

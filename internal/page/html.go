@@ -38,7 +38,7 @@ func HTML(w io.Writer, r *verify.Report) error {
 				el("style", g.Raw(style))),
 			el("body."+string(status),
 				// The bar stays in view, so that nothing below can stand in for it.
-				el("header.bar", el("div", el("strong", attrs("id", "verdict"), icon(grade(string(status))), g.Text(v.word)),
+				el("header.bar", el("div", el("strong", attrs("id", "verdict"), icon(gradeOf(string(status))), g.Text(v.word)),
 					el("span", g.Text("evidence report")))),
 				verdictSection(r, v),
 				el("main", introduction(r), body(r)),
@@ -59,8 +59,8 @@ func verdictSection(r *verify.Report, v verdict) g.Node {
 		return g.Group{el("dt", g.Text(term)), el("dd", value...)}
 	}
 	return el("section.verdict", attrs("aria-labelledby", "verdict"), el("div",
-		el("p.meaning", g.Text(v.meaning)),
-		g.If(v.cautions != nil, el("p.cautions", icon("warn"), g.Text(joined(" ", v.cautions...)))),
+		el("p.meaning", el("b", g.Text(v.meaning)), el("br"), g.Text(v.advice)),
+		g.If(v.cautions != nil, el("p.cautions", icon(warn), g.Text(joined(" ", v.cautions...)))),
 		el("dl",
 			fact("File", label(filepath.Base(r.Path))),
 			fact("State", g.Text(joined(": ", string(r.State), stateMeaning(r.State)))),
@@ -70,7 +70,7 @@ func verdictSection(r *verify.Report, v verdict) g.Node {
 			if c.Status != verify.Passed {
 				caption += " " + string(c.Status)
 			}
-			return badge(string(c.Status), caption)
+			return badge(gradeOf(string(c.Status)), caption)
 		}))))
 }
 
@@ -92,7 +92,7 @@ func introduction(r *verify.Report) g.Node {
 
 func body(r *verify.Report) g.Node {
 	c := r.Contents
-	parts := g.Group{findingsTable(r).html()}
+	parts := g.Group{findingsTable(r).html(), strategiesTable(c).html()}
 	if c.Summary != nil && len(c.Summary.Cells) > 0 {
 		cells := shownCells(c.Summary)
 		parts = append(parts, resultsSection(c, cells), mismatchesTable(c).html(), timelinesSection(c, cells), durationsSection(c, cells))

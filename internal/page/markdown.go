@@ -19,9 +19,9 @@ import (
 // stranger's text stands only in their cells.
 func Markdown(w io.Writer, r *verify.Report) error {
 	c, v := r.Contents, verdictOf(r)
-	parts := g.Group{g.Rawf("# Evidence report: %s\n\n%s\n", v.word, joined(" ", v.meaning, joined(" ", v.cautions...)))}
+	parts := g.Group{g.Rawf("# Evidence report: %s\n\n%s\n", v.word, joined(" ", v.meaning, v.advice, joined(" ", v.cautions...)))}
 	for _, t := range []table{
-		identityTable(r), findingsTable(r), resultsTable(c), mismatchesTable(c), figuresTable(c),
+		identityTable(r), findingsTable(r), strategiesTable(c), resultsTable(c), mismatchesTable(c), figuresTable(c),
 		limitsTable(c), disclosuresTable(c), checksTable(r), runTable(c),
 	} {
 		parts = append(parts, t.markdown())

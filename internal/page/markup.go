@@ -34,27 +34,36 @@ func headerRow(headings ...string) g.Node {
 // note says what was left out, if anything was.
 func note(omission string) g.Node { return g.If(omission != "", el("p.omission", g.Text(omission))) }
 
-// grade returns the class and the icon for a status or a severity.
-func grade(word string) string {
+// A grade is shown by a shape as well as a colour. It is also a CSS class.
+type grade string
+
+const (
+	good    grade = "good"
+	bad     grade = "bad"
+	warn    grade = "warn"
+	neutral grade = "neutral"
+)
+
+// gradeOf grades a [verify.Status] or a [verify.Severity].
+func gradeOf(word string) grade {
 	switch word {
 	case string(verify.Passed):
-		return "good"
+		return good
 	case string(verify.Failed), string(verify.Error):
-		return "bad"
+		return bad
 	case string(verify.Warning):
-		return "warn"
+		return warn
 	}
-	return "neutral"
+	return neutral
 }
 
-// badge shows a status or severity by a shape and in words, besides its colour.
-func badge(word, caption string) g.Node {
-	return el("span.badge."+grade(word), icon(grade(word)), g.Text(caption))
+func badge(kind grade, caption string) g.Node {
+	return el("span.badge."+string(kind), icon(kind), g.Text(caption))
 }
 
-func icon(grade string) g.Node {
-	paths := map[string]string{"good": "M3 8.5l3.5 3.5 6.5-8", "bad": "M4 4l8 8m0-8l-8 8", "warn": "M8 3v6m0 4v.01", "neutral": "M4 8h8"}
-	return el("svg.icon", attrs("viewBox", "0 0 16 16", "aria-hidden", "true"), el("path", attrs("d", paths[grade])))
+func icon(kind grade) g.Node {
+	paths := map[grade]string{good: "M3 8.5l3.5 3.5 6.5-8", bad: "M4 4l8 8m0-8l-8 8", warn: "M8 3v6m0 4v.01", neutral: "M4 8h8"}
+	return el("svg.icon", attrs("viewBox", "0 0 16 16", "aria-hidden", "true"), el("path", attrs("d", paths[kind])))
 }
 
 func (t table) html() g.Node {
@@ -64,7 +73,7 @@ func (t table) html() g.Node {
 	rows, leftOut := fit(tableBudget, t.rows, func(cells []string) g.Node {
 		row := g.Map(cells, func(cell string) g.Node { return el("td", prose(cell)) })
 		if t.graded {
-			row[0] = el("td", badge(cells[0], cells[0]))
+			row[0] = el("td", badge(gradeOf(cells[0]), cells[0]))
 		}
 		return el("tr", row)
 	})

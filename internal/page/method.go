@@ -2,7 +2,9 @@ package page
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -120,17 +122,18 @@ func (markParser) Trigger() []byte { return []byte("<") }
 
 func (markParser) Parse(_ ast.Node, block goldtext.Reader, _ parser.Context) ast.Node {
 	line, _ := block.PeekLine()
-	for _, start := range []string{"<wbr><!--figure:", "<!--figure:", "<!--/figure-", "<!--table:", "<!--/table-"} {
-		if !bytes.HasPrefix(line, []byte(start)) {
-			continue
-		}
-		if end := bytes.Index(line, []byte("-->")); end >= 0 {
-			block.Advance(end + len("-->"))
-			return ast.NewString(nil)
-		}
+	tag := markTag().Find(line)
+	if tag == nil {
+		return nil
 	}
-	return nil
+	block.Advance(len(tag))
+	return ast.NewString(nil)
 }
+
+// markTag includes the <wbr> that filling puts before a mark that starts a line.
+var markTag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:<wbr>)?<!--(?:(?:figure|table):[^\s<>]+|/figure|/table)-->`)
+})
 
 // tame leaves nothing in a document that loads, runs, or outranks the page's own headings.
 func tame(root ast.Node, source []byte) {

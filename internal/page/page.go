@@ -26,7 +26,7 @@ const MaxBytes = 2_000_000
 
 // What each part of a report may take, in bytes.
 const (
-	tableBudget     = 60_000 // there are up to seven
+	tableBudget     = 50_000 // there are up to eight
 	resultsBudget   = 250_000
 	timelinesBudget = 400_000
 	durationsBudget = 150_000

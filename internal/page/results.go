@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	g "maragu.dev/gomponents"
 
 	"evidence/internal/text"
@@ -51,7 +52,7 @@ type side struct {
 type comparison struct {
 	schema.Cell
 	expected, observed side
-	status             verify.Status
+	grade              grade
 	agreement          string
 }
 
@@ -61,11 +62,14 @@ func compare(p *schema.Protocol, cell schema.CellSummary) comparison {
 	c := comparison{Cell: cell.Cell, expected: expected(expect), observed: observed(cell, len(expect.Targets) > 0)}
 	switch {
 	case expect.IsEmpty():
-		c.status, c.agreement = verify.NotChecked, "no expectation"
+		c.grade, c.agreement = neutral, "no expectation"
 	case cell.Mismatches > 0:
-		c.status, c.agreement = verify.Failed, fmt.Sprintf("differs in %d of %d", cell.Mismatches, cell.Observations)
+		c.grade, c.agreement = bad, fmt.Sprintf("differs in %d of %d", cell.Mismatches, cell.Observations)
 	default:
-		c.status, c.agreement = verify.Passed, fmt.Sprintf("%d of %[1]d", cell.Observations)
+		c.grade, c.agreement = good, fmt.Sprintf("%d of %[1]d", cell.Observations)
+		if len(expect.Sent)+len(expect.Outputs)+len(expect.Response) > 0 {
+			c.observed.details = append(c.observed.details, "captured values as expected")
+		}
 	}
 	return c
 }
@@ -82,15 +86,20 @@ func expected(e schema.Expectation) side {
 		s.details = append(s.details, each(e.Stopped, 1, "execution")+" stopped at the time limit")
 	}
 	for _, target := range slices.Sorted(maps.Keys(e.Sent)) {
-		s.details = append(s.details, "what is sent to "+target)
+		s.details = append(s.details, "sent to "+target+": "+compact(e.Sent[target]))
 	}
 	for _, node := range slices.Sorted(maps.Keys(e.Outputs)) {
-		s.details = append(s.details, "the output of "+node)
+		s.details = append(s.details, "output of "+node+": "+compact(e.Outputs[node]))
 	}
 	if e.Response != nil {
-		s.details = append(s.details, "the webhook's response")
+		s.details = append(s.details, "response: "+compact(e.Response))
 	}
 	return s
+}
+
+func compact(expected any) string {
+	encoded, _ := json.Marshal(expected) // it was decoded from JSON
+	return string(encoded)
 }
 
 func observed(c schema.CellSummary, byTarget bool) side {
@@ -155,10 +164,10 @@ func resultsSection(c verify.Contents, cells []schema.CellSummary) g.Node {
 	rows, leftOut := fit(resultsBudget, cells, func(cell schema.CellSummary) g.Node {
 		row, first := compare(c.Protocol, cell), cell.Scenario != scenario
 		scenario = cell.Scenario
-		return el("tr", g.If(first, attrs("data-first", "")), attrs("class", grade(string(row.status))),
+		return el("tr", g.If(first, attrs("data-first", "")), attrs("class", string(row.grade)),
 			el("th.scenario", label(row.Scenario)), el("th.strategy", label(row.Strategy)),
 			sideCell("Expected", row.expected), sideCell("Observed", row.observed),
-			el("td.agreement", badge(string(row.status), row.agreement)))
+			el("td.agreement", badge(row.grade, row.agreement)))
 	})
 	return section("results", "Expected and observed", text.Count(c.Summary.Observations, "observation")+". "+resultsLead,
 		el("table.results", headerRow("Scenario", "Strategy", "Expected", "Observed", "As expected"), el("tbody", rows)),

@@ -38,10 +38,31 @@ func findingsTable(r *verify.Report) table {
 }
 
 func checksTable(r *verify.Report) table {
-	t := table{id: "checks", title: "Checks", lead: caveat, graded: true, source: "evidence verify"}
+	t := table{id: "checks", title: "Checks", graded: true, source: "evidence verify"}
 	t.header = []string{"Status", "Check", "What it covered"}
 	for _, c := range r.Checks {
 		t.add(string(c.Status), string(c.Check), c.Covered)
+	}
+	return t
+}
+
+func strategiesTable(c verify.Contents) table {
+	t := table{id: "strategies", title: "Strategies", header: []string{"Strategy", "What it is"}, source: schema.ManifestFile}
+	if c.Protocol == nil {
+		return t
+	}
+	setting := func(format string, n *int) string {
+		if n == nil {
+			return ""
+		}
+		return fmt.Sprintf(format, *n)
+	}
+	for name, s := range c.Protocol.Strategies.All() {
+		observes := "The whole execution of " + s.Workflow + "."
+		if s.Node != "" {
+			observes = joined(", ", "The node “"+s.Node+"”", setting("tries: %d", s.Tries), setting("wait: %d ms", s.WaitMS), setting("timeout: %d ms", s.TimeoutMS)) + "."
+		}
+		t.add(name, joined(" ", s.Description, observes))
 	}
 	return t
 }
@@ -106,7 +127,7 @@ func define(f schema.Figure) string {
 		conditions = append(conditions, column+" is "+strings.Join(accepted, " or "))
 	}
 	slices.Sort(conditions)
-	return joined(" where ", what, strings.Join(conditions, ", and "))
+	return joined(" where ", what, strings.Join(conditions, ", "))
 }
 
 func limitsTable(c verify.Contents) table {

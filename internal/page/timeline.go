@@ -12,54 +12,8 @@ import (
 	"evidence/verify"
 )
 
-// Limits on the timelines of one scenario.
-const (
-	maxSteps       = 40 // of one observation
-	scenarioBudget = timelinesBudget / 4
-)
-
-// A step is a request, and what came of it.
-type step struct {
-	schema.Event
-	at     float64 // milliseconds since the observation's first request
-	delay  float64 // as scripted: the rows do not say when a reply left
-	late   bool    // the delay outlasts the node's timeout
-	record int     // which record of its target it made, from 1; 0 for none
-}
-
-// A story is the first observation of a cell.
-type story struct {
-	schema.Timeline
-	strategy         schema.Strategy
-	steps            []step // the first maxSteps
-	records, repeats int    // of all its events
-}
-
-func newStory(p *schema.Protocol, replies *script.Script, t schema.Timeline) story {
-	s := story{Timeline: t}
-	s.strategy, _ = p.Strategies.Get(t.Strategy)
-	made := map[string]int{}
-	for _, e := range t.Events {
-		next := step{Event: e, at: float64(e.ReceivedAt - t.Events[0].ReceivedAt)}
-		if e.Committed {
-			made[e.Target]++
-			next.record = made[e.Target]
-			s.records++
-		}
-		if len(s.steps) == maxSteps {
-			continue
-		}
-		// A conflict over an idempotency key is answered at once, off the script.
-		if reply := replies.Route(e.Target).Reply(e.Attempt); reply.Label() == e.Reply {
-			timeout := s.strategy.TimeoutMS
-			next.delay = float64(reply.DelayMS)
-			next.late = timeout != nil && reply.DelayMS > *timeout && reply.Fault != schema.Drip
-		}
-		s.steps = append(s.steps, next)
-	}
-	s.repeats = s.records - len(made)
-	return s
-}
+// scenarioBudget keeps one scenario from crowding out all the others.
+const scenarioBudget = timelinesBudget / 4
 
 func timelinesSection(c verify.Contents, cells []schema.CellSummary) g.Node {
 	shown := map[schema.Cell]bool{}
@@ -101,36 +55,26 @@ func timeline(p *schema.Protocol, name string, samples []schema.Timeline, strate
 	scenario, _ := p.Scenarios.Get(name)
 	replies := script.New(scenario.Setting)
 	var stories []story
-	longest, targets, sole := 0.0, map[string]bool{}, ""
+	longest := 0.0
 	for _, t := range samples {
 		s := newStory(p, replies, t)
 		for _, step := range s.steps {
-			longest, targets[step.Target], sole = max(longest, step.at+step.delay), true, step.Target
+			longest = max(longest, step.at+step.delay)
 		}
 		stories = append(stories, s)
 	}
-	if len(targets) > 1 {
-		sole = ""
-	}
 	a := newAxis(longest)
-	rows, leftOut := fit(scenarioBudget, stories, func(s story) g.Node { return s.html(a, sole == "") })
+	rows, leftOut := fit(scenarioBudget, stories, func(s story) g.Node { return s.html(a) })
 	return el("figure.timeline",
 		el("figcaption", el("h3", label(name)), prose(scenario.Description)),
 		el("table.chart",
-			el("thead", el("tr", el("th.what", label(joined(" ", "Requests", toTarget(sole)))), a.scale(),
-				el("th.reply", g.Text("Reply")), el("th.record", g.Text("Record")))),
+			el("thead", el("tr", el("th.what", g.Text("Strategy and request")), a.scale(),
+				el("th.reply", g.Text("Reply")), el("th.record", el("span", g.Text("Record"))))),
 			rows),
 		note(omission(strategies-len(stories)+leftOut, "timeline", schema.RequestsFile)))
 }
 
-func toTarget(target string) string {
-	if target == "" {
-		return ""
-	}
-	return "to " + target
-}
-
-func (s story) html(a axis, withTargets bool) g.Node {
+func (s story) html(a axis) g.Node {
 	wide := func(selector string, children ...g.Node) g.Node {
 		return el("tr.wide", el(selector, attrs("colspan", "4"), g.Group(children)))
 	}
@@ -140,10 +84,11 @@ func (s story) html(a axis, withTargets bool) g.Node {
 	}
 	return el("tbody",
 		wide("th", el("b", label(s.Strategy)), el("span", g.Textf("%s in n8n; %s", s.Outcome, counts)),
-			g.If(s.repeats > 0, el("mark", g.Text(text.Count(s.repeats, "repeat"))))),
+			g.If(s.repeats > 0, el("mark", g.Text(text.Count(s.repeats, "repeated record")))),
+			g.If(s.sole != "", el("small", label(s.sole)))),
 		g.Map(s.steps, func(step step) g.Node {
 			return el("tr", g.If(step.record > 1, attrs("class", "repeat")),
-				el("td.what", g.If(withTargets, el("span", label(step.Target))),
+				el("td.what", g.If(s.sole == "", el("span.target", label(step.Target))),
 					el("span", g.Textf("attempt %d", step.Attempt), el("small", g.Textf(" at %s ms", number(step.at))))),
 				a.track(s.wait(a, step), a.point(step.at, arrival(step.record))),
 				el("td.reply", step.reply()), el("td.record", step.made()))
@@ -173,14 +118,16 @@ func arrival(n int) g.Node {
 
 func (s step) reply() g.Node {
 	status, err := strconv.Atoi(s.Reply)
-	caption, verdict := clip(s.Reply, maxLabel), verify.Passed
-	if err != nil || status >= 400 || s.late {
-		verdict = verify.Failed
+	caption, kind := clip(s.Reply, maxLabel), good
+	switch {
+	case s.late:
+		caption, kind = caption+", too late", bad
+	case err != nil: // a fault, which a client may or may not notice
+		kind = warn
+	case status >= 400:
+		kind = bad
 	}
-	if s.late {
-		caption += ", too late"
-	}
-	return g.Group{badge(string(verdict), caption), g.If(s.delay > 0, el("small", g.Textf("delayed %s ms", number(s.delay))))}
+	return g.Group{badge(kind, caption), g.If(s.delay > 0, el("small", g.Textf("takes %s ms", number(s.delay))))}
 }
 
 func (s step) made() g.Node {

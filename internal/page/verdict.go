@@ -9,21 +9,21 @@ import (
 	"evidence/verify"
 )
 
-const caveat = "A pass does not prove that the run took place. A signature says who stands behind a bundle, " +
-	"and evidence reproduce shows whether its results hold."
-
 // verdict is the head of a report. None of it comes from the bundle.
 type verdict struct {
 	word    string
 	meaning string
+	advice  string
 	// cautions are what a reader who stops at the verdict would otherwise miss.
 	cautions []string
 }
 
 func verdictOf(r *verify.Report) verdict {
-	v := verdict{word: "Passed", meaning: "The bundle is whole and clean, and its numbers follow from its rows."}
+	v := verdict{word: "Passed", meaning: "The bundle is whole and clean, and its numbers follow from its rows.",
+		advice: "That does not prove that the run took place; evidence reproduce runs it again."}
 	if !r.OK {
-		v = verdict{word: "Failed", meaning: "Do not rely on this bundle's numbers, or import its workflow, before you have read the findings."}
+		v = verdict{word: "Failed", meaning: "The bundle did not pass its checks.",
+			advice: "Read the findings before you rely on its numbers or import its workflow."}
 	}
 	caution := func(applies bool, sentence string) {
 		if applies {

@@ -181,7 +181,7 @@ func TestBrowserPage(t *testing.T) {
 
 		// The deepest nesting that is rendered must fit on the browser's stack.
 		marked[schema.MethodFile] = bytes.Repeat([]byte(">"), 3990)
-		marked["<img src=x>.txt"] = []byte("unlisted")
+		marked["x' onload='&lt;.txt"] = []byte("unlisted")
 		path := filepath.Join(t.TempDir(), "<img src=x>.zip")
 		b.check(os.Rename(marked.Zip(t), path))
 		b.verdictOn(path, b.drop, false)

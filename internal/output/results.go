@@ -55,8 +55,9 @@ func (t *textWriter) counts(cells []schema.CellSummary) {
 	}
 }
 
-// mismatches prints one row for all the repetitions that differ in one way.
-func (t *textWriter) mismatches(s *schema.Summary) {
+// Mismatches returns one row for all the repetitions that differ in one way:
+// scenario, strategy, field, expected, observed, and which repetitions.
+func Mismatches(s *schema.Summary) (rows [][]string) {
 	var ways []schema.Mismatch
 	repetitions := make(map[schema.Mismatch][]string)
 	for _, m := range s.Mismatches {
@@ -67,11 +68,7 @@ func (t *textWriter) mismatches(s *schema.Summary) {
 		}
 		repetitions[m] = append(repetitions[m], repetition)
 	}
-	if len(ways) == 0 {
-		return
-	}
-	rows := [][]string{{"scenario", "strategy", "mismatch", "expected", "observed", "in repetition"}}
-	for _, m := range ways[:min(len(ways), maxMismatches)] {
+	for _, m := range ways {
 		const most = 5
 		listed := repetitions[m]
 		if len(listed) > most {
@@ -79,8 +76,17 @@ func (t *textWriter) mismatches(s *schema.Summary) {
 		}
 		rows = append(rows, []string{m.Scenario, m.Strategy, m.Field, m.Expected, m.Observed, strings.Join(listed, " ")})
 	}
+	return rows
+}
+
+func (t *textWriter) mismatches(s *schema.Summary) {
+	ways := Mismatches(s)
+	if len(ways) == 0 {
+		return
+	}
+	header := []string{"scenario", "strategy", "mismatch", "expected", "observed", "in repetition"}
 	t.line("")
-	t.table(rows, len(rows[0]))
+	t.table(append([][]string{header}, ways[:min(len(ways), maxMismatches)]...), len(header))
 	if len(ways) > maxMismatches || len(s.Mismatches) >= schema.MaxListedMismatches {
 		t.line(fmt.Sprintf("summary.json lists the first %d mismatches.", schema.MaxListedMismatches))
 	}

@@ -63,7 +63,7 @@ func verdictSection(r *verify.Report, v verdict) g.Node {
 		g.If(v.cautions != nil, el("p.cautions", icon(warn), g.Text(joined(" ", v.cautions...)))),
 		el("dl",
 			fact("File", label(filepath.Base(r.Path))),
-			fact("State", g.Text(joined(": ", string(r.State), stateMeaning(r.State)))),
+			fact("State", g.Text(state(r))),
 			g.If(r.Digest != "", fact("Digest", el("code", attrs("id", "digest"), g.Text(r.Digest))))),
 		el("p.checklist", g.Map(r.Checks, func(c verify.Result) g.Node {
 			caption := string(c.Check)

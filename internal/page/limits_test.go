@@ -51,7 +51,7 @@ func crowded(t *testing.T, s string) *verify.Report {
 			Targets: []schema.TargetCounts{{Target: s}}, DurationMS: &schema.Spread{Max: "2147483647"},
 		})
 		c.Summary.Figures.Set(cell.Strategy, "1")
-		c.Summary.Mismatches = append(c.Summary.Mismatches, schema.Mismatch{Field: s, Expected: s, Observed: s})
+		c.Summary.Mismatches = append(c.Summary.Mismatches, schema.Mismatch{Field: cell.Strategy, Expected: s, Observed: s})
 		c.Samples.Observations = append(c.Samples.Observations, schema.Timeline{Observation: schema.Observation{Cell: cell}, Events: events})
 		c.Manifest.Excluded = append(c.Manifest.Excluded, schema.Excluded{Reason: s})
 		r.Findings = append(r.Findings, verify.Finding{Message: s, Hint: s})
@@ -74,7 +74,7 @@ func TestReportIsSmallAndSaysWhatItLeftOut(t *testing.T) {
 			t.Errorf("the page has %d bytes, the Markdown %d", len(page), len(markdown))
 		}
 		doc := parse(page)
-		for _, id := range strings.Fields("#findings #strategies #results #mismatches #timelines #durations #figures #workflow #method #limits #disclosures") {
+		for id := range strings.FieldsSeq("#findings #strategies #results #mismatches #timelines #durations #figures #workflow #method #limits #disclosures") {
 			if len(texts(doc, id, ".omission")) == 0 {
 				t.Errorf("%s does not say what it left out", id)
 			}

@@ -32,7 +32,7 @@ func Markdown(w io.Writer, r *verify.Report) error {
 func identityTable(r *verify.Report) table {
 	t := table{title: "The bundle", header: []string{"Detail", "Value"}}
 	t.add("File", filepath.Base(r.Path))
-	t.add("State", joined(": ", string(r.State), stateMeaning(r.State)))
+	t.add("State", state(r))
 	t.add("Digest", r.Digest)
 	if p := r.Contents.Protocol; p != nil {
 		t.add("The author's title", p.Title)

@@ -136,6 +136,11 @@ func TestRepeatedRecordsStandOut(t *testing.T) {
 	}
 }
 
+func TestTargetsAreObservedByTheExpectedPatterns(t *testing.T) {
+	sides := texts(parse(render(t, HTML, example(t, "batch-retry"))), "#results", ".side")
+	wantTexts(t, sides, "items/a: 3 requests, 0 records", "items/b: 3 requests, 3 records")
+}
+
 func TestOnlyScriptedRepliesAreDelayed(t *testing.T) {
 	p := &schema.Protocol{}
 	p.Strategies.Set("s", schema.Strategy{TimeoutMS: new(300)})
@@ -164,8 +169,10 @@ func TestFailedBundleShowsRecomputedNumbers(t *testing.T) {
 			t.Errorf("%s does not show the recomputed figure: %s", id, got)
 		}
 	}
-	if strings.Contains(render(t, HTML, r)+render(t, Markdown, r), "The author concludes") {
-		t.Error("a failed bundle shows its conclusion")
+	for _, praise := range []string{"The author concludes", "VERIFIED"} {
+		if strings.Contains(render(t, HTML, r)+render(t, Markdown, r), praise) {
+			t.Errorf("a failed bundle's report says %q", praise)
+		}
 	}
 }
 
@@ -181,7 +188,7 @@ func TestMismatchShowsExpectedBesideObserved(t *testing.T) {
 	wantTexts(t, texts(doc, "#results", "tr"),
 		"retry_no_key success 2 requests 1 record success 2 requests 2 records differs in 10 of 10",
 		"immediate no_retry success 1 request 1 record no expectation")
-	wantTexts(t, texts(doc, "#mismatches", "tr"), "one_delayed/retry_no_key #1 records 1 2")
+	wantTexts(t, texts(doc, "#mismatches", "tr"), "one_delayed retry_no_key records 1 2 1 2 3 4 … 10")
 
 	doc = parse(render(t, HTML, verified(t, path, verify.Options{AllowMismatch: true})))
 	wantTexts(t, texts(doc, ".passed", ".verdict"), "only because a mismatch was allowed")
@@ -223,7 +230,7 @@ func TestMarkupStaysText(t *testing.T) {
 	doc := parse(render(t, HTML, r))
 	wantInert(t, doc, methodTags+" meta title style header section main footer div span dl dt dd h1 h2 b small mark figure figcaption article svg path line circle text foreignObject",
 		methodAttributes+" lang charset http-equiv content name class id colspan tabindex role aria-label aria-labelledby aria-hidden data-first data-label viewBox d r x y x1 x2 y1 y2 width height")
-	for _, part := range strings.Fields("title h1 .question .conclusion #findings #strategies #results #timelines #figures #workflow #method #limits #disclosures #checks #run") {
+	for part := range strings.FieldsSeq("title h1 .question .conclusion #findings #strategies #results #timelines #figures #workflow #method #limits #disclosures #checks #run") {
 		wantTexts(t, texts(doc, part), script)
 	}
 	wantTexts(t, texts(doc, "h1"), `\x1b[31m\u202e\a`)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	g "maragu.dev/gomponents"
 
+	"evidence/internal/script"
 	"evidence/internal/text"
 	"evidence/schema"
 	"evidence/verify"
@@ -59,7 +60,7 @@ type comparison struct {
 func compare(p *schema.Protocol, cell schema.CellSummary) comparison {
 	scenario, _ := p.Scenarios.Get(cell.Scenario)
 	expect := scenario.Expect[cell.Strategy]
-	c := comparison{Cell: cell.Cell, expected: expected(expect), observed: observed(cell, len(expect.Targets) > 0)}
+	c := comparison{Cell: cell.Cell, expected: expected(expect), observed: observed(cell, expect)}
 	switch {
 	case expect.IsEmpty():
 		c.grade, c.agreement = neutral, "no expectation"
@@ -102,7 +103,7 @@ func compact(expected any) string {
 	return string(encoded)
 }
 
-func observed(c schema.CellSummary, byTarget bool) side {
+func observed(c schema.CellSummary, e schema.Expectation) side {
 	s := side{requests: each(c.Requests, c.Observations, "request"), records: each(c.Records, c.Observations, "record")}
 	switch {
 	case c.Failures == 0:
@@ -115,10 +116,17 @@ func observed(c schema.CellSummary, byTarget bool) side {
 	if len(c.Exits) > 0 {
 		s.details = append(s.details, "exit "+strings.Join(slices.Sorted(maps.Keys(c.Exits)), " or "))
 	}
-	if byTarget {
+	if c.Targets == nil { // none, or too many for the summary to list
+		return s
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Targets)) {
+		pattern, requests, records := script.ParsePattern(name), 0, 0
 		for _, t := range c.Targets {
-			s.addTarget(t.Target, schema.Counts{Requests: &t.Requests, Records: &t.Records}, c.Observations)
+			if len(s.details) < maxDetails && pattern.Match(t.Target) { // the others are only counted
+				requests, records = requests+t.Requests, records+t.Records
+			}
 		}
+		s.addTarget(name, schema.Counts{Requests: &requests, Records: &records}, c.Observations)
 	}
 	return s
 }

@@ -69,15 +69,13 @@ func strategiesTable(c verify.Contents) table {
 
 func mismatchesTable(c verify.Contents) table {
 	t := table{id: "mismatches", title: "Differences from the expectation", source: schema.SummaryFile}
-	t.header = []string{"Observation", "What differs", "Expected", "Observed"}
+	t.header = []string{"Scenario", "Strategy", "What differs", "Expected", "Observed", "In repetition"}
 	if c.Summary == nil {
 		return t
 	}
-	for _, m := range c.Summary.Mismatches {
-		t.add(m.Observation.String(), m.Field, m.Expected, m.Observed)
-	}
-	if len(t.rows) >= schema.MaxListedMismatches {
-		t.lead = fmt.Sprintf("These are the first %d.", len(t.rows))
+	t.rows = output.Mismatches(c.Summary)
+	if len(c.Summary.Mismatches) >= schema.MaxListedMismatches {
+		t.lead = fmt.Sprintf("These sum up the first %d differences; there may be more.", schema.MaxListedMismatches)
 	}
 	return t
 }

@@ -43,6 +43,15 @@ func verdictOf(r *verify.Report) verdict {
 	return v
 }
 
+// state gives the bundle's state and what it means.
+func state(r *verify.Report) string {
+	if !r.OK && r.State == schema.Verified {
+		// The state's name would read as a pass.
+		return "the rows are complete and as expected, but the bundle fails for other reasons"
+	}
+	return joined(": ", string(r.State), stateMeaning(r.State))
+}
+
 // stateMeaning explains a state in a few words.
 func stateMeaning(s schema.State) string {
 	switch s {

@@ -41,4 +41,5 @@ release:
   draft: true
 
 snapshot:
-  version_template: "{{ .Version }}-snapshot.{{ .ShortCommit }}"
+  # In a clone without a remote, goreleaser does not look the commit up.
+  version_template: '{{ .Version }}-snapshot.{{ envOrDefault "COMMIT" .ShortCommit }}'

@@ -51,4 +51,4 @@ completions: build
 
 # Archives for every platform, with checksums. Nothing is published.
 dist:
-	goreleaser release --snapshot --clean
+	COMMIT="$$(git rev-parse --short HEAD)" goreleaser release --snapshot --clean

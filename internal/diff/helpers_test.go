@@ -49,12 +49,12 @@ func calls(each ...string) (runs []run) {
 func (m made) pack(t *testing.T) *verify.Report {
 	t.Helper()
 	scenarios := append([]string{"one"}, m.others...)
-	protocol := fmt.Sprintf("id: made-up\ntitle: Made up\nlimits: [Nothing ran.]\nrepetitions: %d\n%s\nscenarios:\n", len(m.runs), m.protocol)
+	protocol := fmt.Appendf(nil, "id: made-up\ntitle: Made up\nlimits: [Nothing ran.]\nrepetitions: %d\n%s\nscenarios:\n", len(m.runs), m.protocol)
 	for _, name := range scenarios {
-		protocol += fmt.Sprintf(`  %s: {http: {"/keep/*": [{commit: true}], "*": [{status: 200}]}, expect: {default: {%s}}}`+"\n", name, m.expect)
+		protocol = fmt.Appendf(protocol, `  %s: {http: {"/keep/*": [{commit: true}], "*": [{status: 200}]}, expect: {default: {%s}}}`+"\n", name, m.expect)
 	}
 	e, err := experiment.Load(fstest.MapFS{
-		schema.ProtocolFile: {Data: []byte(protocol)},
+		schema.ProtocolFile: {Data: protocol},
 		schema.MethodFile:   {Data: []byte("None.\n")},
 		schema.WorkflowFile: {Data: fmt.Appendf(nil, `{"name": "w", %s, "nodes": [%s
 			{"name": "Start", "type": "n8n-nodes-base.manualTrigger", "typeVersion": 1, "position": [0, 0], "parameters": {}}]}`,
@@ -75,7 +75,7 @@ func (m made) pack(t *testing.T) *verify.Report {
 	return packed.Report
 }
 
-func (m made) rows(scenarios []string) (files []bundle.File) {
+func (m made) rows(scenarios []string) []bundle.File {
 	tables := map[string][][]string{
 		schema.RunsFile:     {strings.Fields("scenario strategy repetition outcome duration_ms exits requests records stopped")},
 		schema.RequestsFile: {strings.Fields("scenario strategy repetition seq attempt received_at target reply")},
@@ -107,6 +107,10 @@ func (m made) rows(scenarios []string) (files []bundle.File) {
 			add(schema.RunsFile, outcome, r.ms, r.exits, len([]rune(r.calls)), records, r.stopped)
 		}
 	}
+	return m.write(tables)
+}
+
+func (m made) write(tables map[string][][]string) (files []bundle.File) {
 	for name, rows := range tables {
 		var csv strings.Builder
 		for _, row := range rows {

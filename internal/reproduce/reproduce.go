@@ -41,10 +41,6 @@ func Prepare(b *bundle.Bundle, original *verify.Report, options runner.Options) 
 	if !original.OK || original.Contents.Rows == nil || original.Contents.Manifest.Run == nil {
 		return nil, errors.New("only a sound and complete bundle can be reproduced")
 	}
-	if original.Contents.Protocol.Tables.Len() > 0 {
-		return nil, hint.With(errors.New("the protocol declares tables or columns of its own, which a rehearsal does not record"),
-			"unzip the bundle, take them and their figures out of the protocol, and use evidence run and evidence diff")
-	}
 	verified, err := pin(b, original)
 	if err != nil {
 		return nil, err

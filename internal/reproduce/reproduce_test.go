@@ -109,7 +109,7 @@ func TestWhatABundleCannotChoose(t *testing.T) {
 		{protocol: "n8n: 02.41.1"}:                                                            notVersion, // would be a folder's name
 		{protocol: "env: {NODE_OPTIONS: --require=x}"}:                                        "would configure n8n",
 		{protocol: "env: {db_type: postgresdb}"}:                                              "would configure n8n",
-		{protocol: "tables: {costs: {cents: integer}}"}:                                       "tables or columns of its own",
+		{protocol: "tables: {costs: {cents: integer}}"}:                                       "tables",
 		{next: node("readWriteFile", "")}:                                                     "this machine's files",
 		{next: node("executeWorkflow", `"workflowId": "7"`)}:                                  "subworkflows do not list",
 		{next: node("executeWorkflow", `"source": "localFile", "workflowPath": "../w.json"`)}: "from outside the experiment",

@@ -131,6 +131,7 @@ type fields map[string]any
 
 // fixedData covers the types whose fields must fit together.
 func fixedData(kind string, mailbox Mailbox) fields {
+	const customAuth = `{"headers": {"Authorization": "` + Secret + `"}}`
 	switch kind {
 	case SMTP:
 		data := fields{"host": mailbox.Host, "port": mailbox.Port, "secure": false, "disableStartTls": true, "user": "", "password": ""}
@@ -147,19 +148,25 @@ func fixedData(kind string, mailbox Mailbox) fields {
 	case "httpQueryAuth":
 		return fields{"name": "api_key", "value": Secret}
 	case "httpCustomAuth":
-		return fields{"json": `{"headers": {"Authorization": "` + Secret + `"}}`}
+		return fields{"json": customAuth}
+	case "httpTemplatedCustomAuth":
+		return fields{"template": customAuth}
 	case "httpSslAuth":
 		return fields{} // the fixtures ask for no client certificate
 	}
 	return nil
 }
 
-// dataFor fills in the text fields that have no default. n8n supplies the rest.
+// dataFor fills in the text fields that have no default. n8n supplies the other
+// defaults, though its API wants those of required fields stated.
 func dataFor(described catalog.Credential) fields {
 	data := fields{}
 	for _, field := range described.Fields {
-		if field.Type == "string" && jsontree.Of(field.Default).Empty() {
+		switch {
+		case field.Type == "string" && jsontree.Of(field.Default).Empty():
 			data[field.Name] = valueFor(described.Name, field.Name)
+		case field.Required:
+			data[field.Name] = field.Default
 		}
 	}
 	switch family := append([]string{described.Name}, described.Extends...); {

@@ -3,7 +3,6 @@
 package web
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
@@ -180,7 +179,7 @@ func TestBrowserPage(t *testing.T) {
 		b.want(report+`.querySelector("h1").textContent.includes("<script>")`, "true")
 
 		// The deepest nesting that is rendered must fit on the browser's stack.
-		marked[schema.MethodFile] = bytes.Repeat([]byte(">"), 3990)
+		marked[schema.MethodFile] = []byte(strings.Repeat(">", 200) + "a " + strings.Repeat("*", 1800) + "b" + strings.Repeat("*", 1800))
 		marked["x' onload='&lt;.txt"] = []byte("unlisted")
 		path := filepath.Join(t.TempDir(), "<img src=x>.zip")
 		b.check(os.Rename(marked.Zip(t), path))

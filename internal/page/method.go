@@ -25,7 +25,8 @@ import (
 // space, so one that is past any but the first is shown as its source.
 const (
 	maxMethod     = 48 << 10 // bytes shown; escaped in full, they fit in methodBudget
-	maxLine       = 4000     // bytes, which also bounds the nesting of blocks
+	maxLine       = 4000     // bytes
+	maxIndent     = 200      // bytes of a line that may be indentation or markers, which bounds the nesting of blocks
 	maxDelimiters = 4000     // characters that may open emphasis, code or a link
 	maxTableCells = 50_000
 )
@@ -71,7 +72,7 @@ func renderMethod(source []byte, hideMarks bool) g.Node {
 func intricate(source []byte) bool {
 	var lines, columns, delimiters int
 	for line := range bytes.Lines(source) {
-		if len(line) > maxLine {
+		if indent := len(line) - len(bytes.TrimLeft(line, " \t>-+*.)0123456789")); len(line) > maxLine || indent > maxIndent {
 			return true
 		}
 		lines, columns = lines+1, max(columns, bytes.Count(line, []byte("|")))

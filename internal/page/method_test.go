@@ -56,7 +56,8 @@ func TestMarksShowUnlessRecomputed(t *testing.T) {
 
 func TestIntricateMethodIsShownAsSource(t *testing.T) {
 	for name, source := range map[string]string{
-		"deep quotes":     strings.Repeat(">", maxMethod),
+		"long line":       strings.Repeat("<a", maxLine),
+		"deep list":       strings.Repeat("- ", 1000) + "a" + strings.Repeat("\n", 40_000),
 		"open links":      strings.Repeat("[a](\n", maxMethod/5),
 		"padded table":    strings.Repeat("a|", 1000) + "\n" + strings.Repeat("-|", 1000) + "\n" + strings.Repeat("a\n", 10_000),
 		"one link, often": "[a]: https://a.invalid/" + strings.Repeat("b", 400) + "\n\n" + strings.Repeat("[a]\n", 3000),

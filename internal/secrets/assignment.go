@@ -7,7 +7,7 @@ func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' }
 // isDecoration reports whether c may stand between a name, its operator and
 // its value: space, quotes, Markdown emphasis and closing brackets.
 func isDecoration(c byte) bool {
-	return c == ' ' || c == '\t' || c == '*' || c == ']' || c == ')' || isQuote(c)
+	return c == ' ' || c == '\t' || c == '\r' || c == '*' || c == ']' || c == ')' || isQuote(c)
 }
 
 // An assignment is a name and the place of its value, in any syntax: a header,
@@ -30,6 +30,9 @@ func (f *finder) assignment(start, end int) (assignment, bool) {
 	}
 	at += width
 	at += prefixLen(f.after(at, 12), isDecoration)
+	if operator == ':' {
+		at += blockScalarLen(f.after(at, 64))
+	}
 	if operator != '=' && strings.HasPrefix(f.text[at:], "\n") {
 		// A note with the value on a line of its own, as opposed to a table's next row.
 		at += prefixLen(f.after(at, 12), func(c byte) bool { return c == '\n' || isDecoration(c) })
@@ -43,6 +46,18 @@ func (f *finder) assignment(start, end int) (assignment, bool) {
 		a.quote = f.text[at-1]
 	}
 	return a, true
+}
+
+// blockScalarLen returns the length of YAML's "|" or ">-", and the space up to
+// a value on the next line, or 0.
+func blockScalarLen(s string) int {
+	if !strings.HasPrefix(s, "|") && !strings.HasPrefix(s, ">") {
+		return 0
+	}
+	if rest := strings.TrimLeft(s[1:], "+-\r"); strings.HasPrefix(rest, "\n ") {
+		return len(s) - len(strings.TrimLeft(rest, "\n "))
+	}
+	return 1
 }
 
 // nameAround returns the name that ends at end, with the word before it where
@@ -86,6 +101,10 @@ func readOperator(gap, rest string) (operator byte, width int) {
 			return ' ', 1
 		}
 	case rest[0] == '\n':
+		// A pair in YAML: "name: API_KEY", and "value: …" below it.
+		if after, ok := strings.CutPrefix(strings.TrimLeft(rest[1:], " "), "value:"); ok {
+			return ':', len(rest) - len(after)
+		}
 		return ' ', 0
 	case !strings.Contains(gap, " "):
 	case strings.HasPrefix(rest, "is "), strings.HasPrefix(rest, "is:"):

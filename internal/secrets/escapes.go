@@ -35,15 +35,16 @@ func eachReading(text string, spans *[]span, read func(reading string)) {
 }
 
 // unescape decodes JSON's and URLs' escapes of ASCII. It also drops NUL bytes,
-// which leaves the ASCII of UTF-16 readable, with or without a byte order mark.
+// which leaves the ASCII of UTF-16 readable, with or without a byte order mark,
+// and undoes a word processor's curly quotes and no-break spaces.
 func unescape(text string) string {
-	if strings.IndexByte(text, '\\') < 0 && strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, 0) < 0 {
+	if !containsAny(text, `\`, "%", "\x00", "\xc2", "\xe2") {
 		return text
 	}
 	var decoded strings.Builder
 	decoded.Grow(len(text))
 	for text != "" {
-		n := prefixLen(text, func(c byte) bool { return c != '\\' && c != '%' && c != 0 })
+		n := prefixLen(text, func(c byte) bool { return c != '\\' && c != '%' && c != 0 && c != 0xc2 && c != 0xe2 })
 		decoded.WriteString(text[:n])
 		if text = text[n:]; text == "" {
 			break
@@ -78,6 +79,10 @@ func decodeByte(s string) (c byte, width int) {
 		digits, width = s[1:3], 3
 	case strings.HasPrefix(s, `\u00`) && len(s) >= 6:
 		digits, width = s[4:6], 6
+	case strings.HasPrefix(s, "\u00a0"):
+		return ' ', len("\u00a0")
+	case s[0] == 0xe2 && len(s) >= 3 && strings.Contains("“”„‘’", s[:3]):
+		return '"', 3
 	case s[0] == '\\' && len(s) >= 2:
 		if i := strings.IndexByte(`nrt"'/\`, s[1]); i >= 0 {
 			return "\n\r\t\"'/\\"[i], 2

@@ -3,6 +3,7 @@ package secrets
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
@@ -67,7 +68,7 @@ func noise(s string) int {
 // plain reports whether a run of letters and digits is something like
 // "accessToken2", "YOUR" or "xxxxxxxx".
 func plain(run string) bool {
-	if len(run) <= 3 {
+	if len(run) <= 3 || compoundNoun(run) {
 		return true
 	}
 	words, odd := 0, 0
@@ -84,6 +85,13 @@ func plain(run string) bool {
 		}
 	}
 	return words+odd == 1 || odd <= min(words, 2) && len(run) >= 3*(words+odd) && !isHex(run)
+}
+
+// compoundNoun recognises such words as "Zugriffsberechtigungsnachweis", which
+// are too long for [word]. Hardly any token has a single capital, at its start.
+func compoundNoun(run string) bool {
+	return len(run) >= 12 && isUpper(run[0]) && prefixLen(run[1:], isLower) == len(run)-1 &&
+		5*len(strings.FieldsFunc(run, func(r rune) bool { return strings.ContainsRune("aeiouy", r) })) >= len(run)
 }
 
 // pieceLen returns the length of the leading number, word or acronym.
@@ -167,8 +175,9 @@ func password(s string) bool {
 	if !wordsOnly(s) {
 		return !strings.ContainsAny(s, " \n")
 	}
-	// Words alone are more often a label or a type than a password.
-	return len(s) >= 8 && (!strings.Contains(s, " ") || strings.Count(s, " ") >= 3 && s == strings.ToLower(s)) &&
+	// Words alone are more often a label or a type than a password, and nearly
+	// always where they are not in ASCII.
+	return len(s) >= 8 && utf8.RuneCountInString(s) == len(s) && (!strings.Contains(s, " ") || strings.Count(s, " ") >= 3 && s == strings.ToLower(s)) &&
 		!containsAny(strings.ToLower(s), "pass", "pwd", "secret", "key", "token", "string", "required", "optional", "undefined", "the ")
 }
 

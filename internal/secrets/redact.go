@@ -2,8 +2,11 @@ package secrets
 
 import (
 	"encoding/base64"
+	"errors"
 	"slices"
 	"strings"
+
+	"evidence/internal/hint"
 )
 
 // Redacted stands in printed text where a secret was.
@@ -44,6 +47,15 @@ func (r *Redactor) learn(value string) {
 // Redact returns text with [Redacted] for each secret.
 func (r *Redactor) Redact(text string) string {
 	return rewrite(text, merge(r.fragments.appendIn(find(text), text)), func(span) string { return Redacted })
+}
+
+// Error returns err with [Redacted] for each secret in its text and its hint.
+func (r *Redactor) Error(err error) error {
+	message, advice := r.Redact(err.Error()), r.Redact(hint.Of(err))
+	if message == err.Error() && advice == hint.Of(err) {
+		return err
+	}
+	return hint.With(errors.New(message), advice)
 }
 
 // A valueSet finds any number of known values in one pass.

@@ -37,7 +37,7 @@ type Scanner struct {
 }
 
 // NewScanner returns a scanner for one file. The name is as for [Scan].
-func NewScanner(name string) *Scanner { return &Scanner{name: name} }
+func NewScanner(name string) *Scanner { return &Scanner{name: name, columns: newColumns(name)} }
 
 // Write never fails.
 func (s *Scanner) Write(p []byte) (int, error) {

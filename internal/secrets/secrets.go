@@ -97,7 +97,8 @@ func scan(name string, saved []byte) Result {
 			return Result{Matches: ScanJSON(r.JSON), JSON: r.JSON}
 		}
 	}
-	s := Scanner{name: name, streaming: true}
+	s := NewScanner(name)
+	s.streaming = true
 	_, _ = s.Write(saved)
 	r.Matches = s.Result().Matches
 	return r

@@ -41,6 +41,9 @@ func TestIdentifiersAreNotSecrets(t *testing.T) {
 		`{"key": "` + m.uuid() + `", "sha256": "` + m.of(hexDigits, 64) + `"}`,
 		"scenario,strategy,target,key\nexpired_token,retry_with_key,POST shop.invalid/oauth/token," + m.uuid() + "\n",
 		"The key " + m.uuid() + " was reused. token_address: " + m.of(base62, 40) + ", pwd = '/home/ann/project1'",
+		"Idempotenz-Key: " + m.uuid() + "\nThe monkey: " + m.of(hexDigits, 40) + "\nToken: Zugriffsberechtigungsnachweis",
+		`{"paymentKey": "` + m.uuid() + `", "s3Key": "uploads/` + m.uuid() + `.pdf"}`,
+		`[{"password": "Contraseña"}, {"password": "请输入您的密码"}, {"password": "Пароль"}]`,
 		"id,api_key\n" + m.uuid() + ",\n",
 		"Send `Idempotency-Key: " + m.uuid() + "` to http://127.0.0.1:8787/orders, as postgres://user:password@db.invalid shows.",
 	} {
@@ -59,6 +62,8 @@ func TestWaysToWriteAnAssignment(t *testing.T) {
 			"token (production): %s", "TOKEN_SLACK=%s", `headers["x-api-key"] = "%s"`, `h.set("X-Api-Key", "%s")`,
 			"const apiKey: string = '%s'", "apiKey = process.env.KEY || '%s'", "'Bearer ' + '%s'", "Authorization: Zoho-oauthtoken %s",
 			"Server=db;Password=%s;Port=1", "redis://:%s@db.invalid", "token：%s",
+			"API key:\r\n```\r\n%s\r\n```", "api_key = “%s”", "token\u00a0: %s", "Passwort: %s",
+			"api_key: >-\n  %s\n", "- name: N8N_ENCRYPTION_KEY\r\n  value: %s\r\n",
 		},
 		chosen:                       {"password: %s", `Password = "%s"`, "the password is %s", "DB_PASSWORD=%s"},
 		token[:8] + "!#" + token[8:]: {"token = '%s'"},
@@ -68,6 +73,22 @@ func TestWaysToWriteAnAssignment(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		}
+	}
+}
+
+func TestTablesAsPeopleSaveThem(t *testing.T) {
+	token := newMaker().of(base62, 28)
+	for form, line := range map[string]int{
+		"Accounts;;\r\n\r\nuser;api_key;note\r\nann;%s;\r\n": 4,
+		"user|password\nann|%s\n":                            2,
+		"Setting,Value\nregion,eu-west-1\napi_key,%s\n":      3,
+	} {
+		if matches := Scan("a.csv", fmt.Appendf(nil, form, token)); len(matches) != 1 || matches[0].Line != line {
+			t.Errorf("%q: got %+v", form, matches)
+		}
+	}
+	if matches := Scan("runs.csv", []byte("scenario,strategy\nwrong_password,retry\nrecover_429,retry\n")); len(matches) > 0 {
+		t.Errorf("a row was taken for a header: %+v", matches)
 	}
 }
 

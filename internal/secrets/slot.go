@@ -40,7 +40,7 @@ func slotOf(name string) slot {
 		return tokenSlot
 	}
 	switch {
-	case endsInAny(name, "password", "passwd", "passphrase", "secret", "pwd"), name == "pass",
+	case endsInAny(name, "password", "passwort", "passwd", "passphrase", "secret", "pwd"), name == "pass",
 		endsInAny(name, "dbpass", "smtppass", "mailpass", "ftppass", "userpass", "authpass", "adminpass"):
 		return passwordSlot
 	case endsInAny(name, "authorization", "authorisation", "bearer", "jwt"):
@@ -67,7 +67,9 @@ func keySlot(qualifier string) slot {
 	case endsInAny(qualifier, "api", "access", "secret", "private", "auth", "license", "licence", "subscription",
 		"encryption", "signing", "master", "admin", "app", "application", "consumer", "service", "functions", "hmac"):
 		return tokenSlot
-	case endsInAny(qualifier, "idempotency", "idempotence", "idem", "dedup", "dedupe", "deduplication", "session", "cache",
+	case strings.Contains(qualifier, "idempoten"), endsInAny(qualifier, "mon", "don", "tur", "hoc", "whis", "hot"):
+		return noSlot // in any language; and words that only end in "key"
+	case endsInAny(qualifier, "payment", "customer", "invoice", "correlation", "business", "job", "task", "idem", "dedup", "dedupe", "deduplication", "session", "cache",
 		"primary", "foreign", "sort", "partition", "row", "record", "unique", "public", "publishable", "site", "object",
 		"file", "resource", "issue", "project", "item", "order", "event", "message", "request", "thread", "field", "property",
 		"output", "input", "data", "memory", "lock", "group", "lookup", "hash", "websocket", "with", "no", "same", "new"):
@@ -121,7 +123,13 @@ func (s slot) holds(token string) bool {
 	if secret, isLogin := decodeBasic(token); isLogin {
 		return secret // not the base64 of "username:password"
 	}
-	return s >= tokenSlot && opaque(token) || s > noSlot && random(token)
+	return s >= tokenSlot && opaque(token) || s > noSlot && random(token) && !isFilePath(token)
+}
+
+// isFilePath recognises the key of a stored object, such as uploads/1f3c….pdf.
+func isFilePath(s string) bool {
+	extension := suffixLen(s, isLower)
+	return extension >= 2 && extension <= 4 && strings.HasSuffix(s[:len(s)-extension], ".") && strings.Contains(s, "/")
 }
 
 func isTime(s string) bool {

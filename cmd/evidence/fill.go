@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
@@ -41,12 +40,7 @@ func fillArticle(c *cli.Context) error {
 		return err
 	}
 	name := c.Args().First()
-	// The article is replaced by renaming, which would replace a link instead.
-	path, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return err
-	}
-	article, err := readDocument(path)
+	article, err := readDocument(name)
 	if err != nil {
 		return err
 	}
@@ -69,15 +63,17 @@ func fillArticle(c *cli.Context) error {
 	if count == 0 && problems == nil {
 		problems = []marks.Problem{{Line: 1, Message: "has no marks", Hint: "write each number as <!--figure:NAME--><!--/figure-->"}}
 	}
+	var redactor secrets.Redactor
+	redactor.Learn(secrets.Scan(name, article)...)
 	for _, p := range problems {
-		fmt.Fprintf(c.App.Writer, "%s\n  hint: %s\n", output.Line(fmt.Sprintf("%s:%d: %s", name, p.Line, secrets.Redact(p.Message))), output.Line(p.Hint))
+		fmt.Fprintf(c.App.Writer, "%s\n  hint: %s\n", output.Line(fmt.Sprintf("%s:%d: %s", name, p.Line, redactor.Redact(p.Message))), output.Line(p.Hint))
 	}
 	if problems != nil {
 		fmt.Fprintln(c.App.ErrWriter, "Nothing was filled.")
 		return errFindings
 	}
 	if !bytes.Equal(filled, article) {
-		if err := atomicfile.WriteBytes(path, filled); err != nil {
+		if err := atomicfile.WriteBytes(name, filled); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -27,6 +28,32 @@ func TestFailedWriteLeavesOnlyTheEarlierFile(t *testing.T) {
 		t.Errorf("the file now holds %q", got)
 	}
 	if left, _ := os.ReadDir(dir); len(left) != 1 {
+		t.Errorf("the folder holds %v", left)
+	}
+}
+
+func TestALinkIsWrittenThrough(t *testing.T) {
+	dir := t.TempDir()
+	file, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
+	if err := errors.Join(WriteBytes(file, []byte("earlier")), os.Symlink(file, link)); err != nil {
+		t.Skip("no links here:", err)
+	}
+	if err := WriteBytes(link, []byte("later")); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile(file); string(got) != "later" {
+		t.Errorf("the file holds %q", got)
+	}
+}
+
+func TestOnlyAFileIsReplaced(t *testing.T) {
+	dir := t.TempDir()
+	for _, path := range []string{dir, filepath.Join(dir, "new") + "/"} {
+		if err := WriteBytes(path, nil); err == nil || !strings.Contains(err.Error(), "a folder, pipe or device") {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
+	if left, _ := os.ReadDir(dir); len(left) != 0 {
 		t.Errorf("the folder holds %v", left)
 	}
 }

@@ -31,10 +31,12 @@ func Workflows(all []*workflow.Workflow, waivers []schema.Waiver) (Result, error
 	var replaced bool
 	var trees []*jsontree.Value
 	for _, w := range all {
+		// Before stripping: a secret in pinned data may be repeated without its name.
+		replacements := secrets.Replace(w.JSON, waived)
 		for _, change := range w.Strip() {
 			result.Changes = append(result.Changes, change.String())
 		}
-		for _, r := range secrets.Replace(w.JSON, waived) {
+		for _, r := range replacements {
 			redactor.Learn(r.Match)
 			result.Changes = append(result.Changes, fmt.Sprintf("%s%s: replaced %s with %s (fingerprint %s)",
 				w.Pointer, r.Pointer, r.What(), r.Placeholder, r.Fingerprint))
@@ -50,7 +52,7 @@ func Workflows(all []*workflow.Workflow, waivers []schema.Waiver) (Result, error
 		trees = append(trees, w.JSON)
 	}
 	if replaced {
-		result.Cautions = append(result.Cautions, "The secrets are still in the original. Revoke any that has been shared or committed.")
+		result.Cautions = append(result.Cautions, "Revoke any of these secrets that has been shared or committed.")
 	}
 	for _, sentences := range [...][]string{result.Changes, result.Cautions} {
 		for i, sentence := range sentences {

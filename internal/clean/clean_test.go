@@ -77,3 +77,16 @@ func TestCleanedWorkflowImportsAndRuns(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestASecretInPinnedDataIsReplacedWhereItIsRepeated(t *testing.T) {
+	secret := fmt.Sprintf("%.16x", sha256.Sum256(nil))
+	all, err := workflow.ParseAll(fmt.Appendf(nil, `{"connections": {}, "pinData": {"Code": [{"json": {"token": %q}}]},
+		"nodes": [{"name": "Code", "type": "n8n-nodes-base.code", "parameters": {"jsCode": "login('%[1]s')"}}]}`, secret))
+	if err != nil {
+		t.Fatal(err)
+	}
+	cleaned, err := clean.Workflows(all, nil)
+	if got := string(cleaned.JSON); err != nil || !strings.Contains(got, "login('YOUR_TOKEN')") || strings.Contains(got, secret) {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

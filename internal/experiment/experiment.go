@@ -15,6 +15,7 @@ import (
 
 	"evidence/bundle"
 	"evidence/internal/hint"
+	"evidence/internal/secrets"
 	"evidence/internal/text"
 	"evidence/internal/workflow"
 	"evidence/schema"
@@ -39,6 +40,9 @@ type Experiment struct {
 // Load reads an experiment folder, or an unzipped bundle. It refuses an
 // experiment that has changed since it was frozen.
 func Load(folder fs.FS) (*Experiment, error) {
+	if _, err := fs.Stat(folder, "."); err != nil {
+		return nil, hint.With(errors.New("not a folder that can be read"), "name the folder that holds "+schema.ProtocolFile+", or unzip the bundle first")
+	}
 	return load(func(name string) ([]byte, error) {
 		info, err := fs.Stat(folder, name)
 		if err != nil {
@@ -63,7 +67,25 @@ func FromBundle(b *bundle.Bundle) (*Experiment, error) {
 
 type readFunc func(name string) ([]byte, error)
 
+// load keeps the files' secrets out of its error, which may quote a value
+// without the name that gives it away.
 func load(read readFunc) (*Experiment, error) {
+	files := map[string][]byte{}
+	e, err := assemble(func(name string) (saved []byte, err error) {
+		files[name], err = read(name)
+		return files[name], err
+	})
+	if err == nil {
+		return e, nil
+	}
+	var redactor secrets.Redactor
+	for name, saved := range files {
+		redactor.Learn(secrets.Scan(name, saved)...)
+	}
+	return nil, redactor.Error(err)
+}
+
+func assemble(read readFunc) (*Experiment, error) {
 	e := &Experiment{Files: map[string][]byte{}, Workflows: map[string]*workflow.Workflow{}}
 	if err := e.loadProtocol(read); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"evidence/bundle"
@@ -77,7 +78,22 @@ func Build(in Input) (*Packed, error) {
 		maps.Copy(b.documents, derived)
 		b.documents[schema.MethodFile], b.manifest.State = method, t.Summary.State
 	}
-	return b.finish()
+	packed, err := b.finish()
+	if err == nil && e.Manifest == nil {
+		pointAtProtocol(packed.Report.Findings)
+	}
+	return packed, err
+}
+
+// pointAtProtocol moves findings from the manifest, which an author has not got
+// yet, to the file that they wrote.
+func pointAtProtocol(findings []verify.Finding) {
+	for i := range findings {
+		f := &findings[i]
+		if pointer, ok := strings.CutPrefix(f.Pointer, "/protocol"); ok && f.File == schema.ManifestFile {
+			f.File, f.Line, f.Pointer = schema.ProtocolFile, 0, pointer
+		}
+	}
 }
 
 // Preflight runs every check that needs no rows, the safety checks among them.

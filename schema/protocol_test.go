@@ -92,6 +92,10 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"limits:", "tables: {results: {a: string}}\nlimits:", 21, "derived"},
 		{"limits:", "---\nlimits:", 1, "2 YAML documents"},
 		{"[It is local.]", strings.Repeat("[", 5000), 21, "nested deeper"},
+		{"[It is local.]", strings.Repeat("a: ", 5000), 21, "nested deeper"},
+		{"[It is local.]", strings.Repeat("!a ", 5000), 21, "nested deeper"},
+		{"[It is local.]", "[" + strings.Repeat("a,", 60_000) + "]", 21, "than the limit of 100000"},
+		{"[It is local.]", "{" + strings.Repeat("k", 2000) + ": 1}", 21, "the key is longer"},
 		{"[It is local.]", "&a [*a]", 21, "nested deeper"},
 	} {
 		_, err := ParseProtocol([]byte(strings.Replace(protocolYAML, c.old, c.new, 1)))
@@ -100,6 +104,18 @@ func TestMistakesNameTheirLine(t *testing.T) {
 			t.Errorf("%.40q: got error %v", c.new, err)
 		} else if got := problems[0]; got.Line != c.line || !strings.Contains(got.Message+got.Hint, c.want) {
 			t.Errorf("%.40q: got %v (%s), want line %d and %q", c.new, got, got.Hint, c.line, c.want)
+		}
+	}
+}
+
+func TestPastedYAMLNamesItsCause(t *testing.T) {
+	for source, want := range map[string]string{
+		"```yaml\nid: a\ntitle: b\n```\n":        "Markdown fence",
+		"id: a\ntitle:\u00a0b\nrepetitions: 1\n": "no-break spaces",
+	} {
+		_, err := ParseProtocol([]byte(source))
+		if problems, _ := errors.AsType[Problems](err); !strings.Contains(problems.Hint(), want) {
+			t.Errorf("got %v with the hint %q, want %s", err, problems.Hint(), want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -38,12 +39,12 @@ func parseYAML(source []byte) (ast.Node, Problems) {
 		return nil, tooLarge(MaxProtocolBytes)
 	}
 	tokens := lexer.Tokenize(string(source))
-	if line := lineTooDeep(tokens); line > 0 {
-		return nil, tooDeep(line)
+	if problems := checkTokens(tokens); problems != nil {
+		return nil, problems
 	}
 	file, err := parser.Parse(tokens, 0)
 	if err != nil {
-		return nil, yamlProblem(err)
+		return nil, yamlProblem(err, source)
 	}
 	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool {
 		return d.Body == nil || d.Body.Type() == ast.DirectiveType
@@ -58,29 +59,49 @@ func parseYAML(source []byte) (ast.Node, Problems) {
 	return documents[0].Body, nil
 }
 
-// lineTooDeep returns the line at which brackets, or dashes on one line, nest
-// past the limit, or 0. The parser's memory grows with the square of the depth.
-func lineTooDeep(tokens token.Tokens) int {
-	brackets, dashes := 0, 0
+// Limits on YAML. The parser's cost grows with the square of a mapping's size
+// and of the depth, and with the length of each key above a value.
+const (
+	maxYAMLTokens = 100_000
+	maxKeyBytes   = 1024
+)
+
+// checkTokens refuses, before it is parsed, what is past those limits.
+func checkTokens(tokens token.Tokens) Problems {
+	count, brackets, openers := 0, 0, 0 // openers nest without brackets, on one line
 	for _, t := range tokens {
+		if t.Prev != nil && t.Prev.Position.Line != t.Position.Line {
+			openers = 0
+		}
 		switch t.Type {
+		case token.CommentType:
+			continue
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
-		default:
-			dashes = 0
+			brackets = max(0, brackets-1)
+		case token.CollectEntryType:
+			openers = 0
+		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType, token.AnchorType, token.TagType:
+			openers++
 		}
-		if brackets+dashes > MaxDepth {
-			return t.Position.Line
+		switch count++; {
+		case max(brackets, openers) > MaxDepth:
+			return tooDeep(t.Position.Line)
+		case t.NextType() == token.MappingValueType && len(t.Value) > maxKeyBytes:
+			return Problems{{Line: t.Position.Line, Message: fmt.Sprintf("the key is longer than the limit of %d bytes", maxKeyBytes)}}
+		case count > maxYAMLTokens:
+			return Problems{{
+				Line:    t.Position.Line,
+				Message: fmt.Sprintf("more keys, values and punctuation than the limit of %d", maxYAMLTokens),
+				Hint:    "put large bodies in files with body_file, and what scenarios share under common",
+			}}
 		}
 	}
-	return 0
+	return nil
 }
 
-func yamlProblem(err error) Problems {
+func yamlProblem(err error, source []byte) Problems {
 	problem := Problem{
 		Line:    1,
 		Message: err.Error(),
@@ -88,6 +109,13 @@ func yamlProblem(err error) Problems {
 	}
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		problem.Line, problem.Message = located.GetToken().Position.Line, located.GetMessage()
+	}
+	// What comes along when YAML is copied from a chat or a web page.
+	switch {
+	case bytes.HasPrefix(bytes.TrimSpace(source), []byte("```")):
+		problem.Hint = "remove the Markdown fence, ```, from the first and last lines"
+	case bytes.Contains(source, []byte(":\u00a0")), bytes.Contains(source, []byte("\n\u00a0")):
+		problem.Hint = "the file has no-break spaces (U+00A0) where YAML needs plain ones; replace them"
 	}
 	return Problems{problem}
 }

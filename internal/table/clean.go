@@ -24,7 +24,12 @@ const bufferSize = 256 << 10
 // decimal comma unquoted.
 const noSeparator = '\x1f'
 
-var errSavedAs = hint.With(errors.New("the row is not UTF-8"), `save the file as "CSV UTF-8"`)
+const hintSaveAs = `save the file as "CSV UTF-8"`
+
+var (
+	errSavedAs = hint.With(errors.New("the row is not UTF-8"), hintSaveAs)
+	errOldMac  = hint.With(errors.New(`the lines end in CR alone, as in "CSV (Macintosh)"`), hintSaveAs)
+)
 
 // Clean rewrites a table as a spreadsheet or another program saved it in the
 // strict form, with the columns in the table's order. What is already strict
@@ -82,6 +87,9 @@ func findHeader(in *bufio.Reader, table schema.Table) (layout, error) {
 	known := table.Header()
 	for line := 1; line <= maxTitleLines; line++ {
 		candidate, err := in.ReadSlice('\n')
+		if bytes.ContainsRune(bytes.TrimRight(candidate, "\r\n"), '\r') {
+			return layout{line: line}, errOldMac
+		}
 		if errors.Is(err, bufio.ErrBufferFull) {
 			return layout{line: line}, errTooLong
 		}

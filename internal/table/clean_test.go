@@ -77,9 +77,10 @@ func TestDoubtIsAnErrorThatNamesTheCell(t *testing.T) {
 		header + `"a,1,1,true,2027-01-31 09:30`:         `orders.csv:3: a quote is misplaced`,
 		",item,unit_count,price,paid\n0,a,1,1,true":     `column 1 has a value and no header`,
 		"item,unit_count,price,paid,note\n":             `orders.csv:2: unknown column "note"`,
-		"a,1,1,true\n":                                  `no line is a header`,
-		header + `"` + strings.Repeat("x\n", 1<<20):     `orders.csv:3: a quote is misplaced, or the row is longer than the limit`,
-		header + strings.Repeat("x", 2<<20):             `longer than the limit`,
+		"item,unit_count,price,paid\ra,1,1,true\r":      `the lines end in CR alone`,
+		"a,1,1,true\n": `no line is a header`,
+		header + `"` + strings.Repeat("x\n", 1<<20): `orders.csv:3: a quote is misplaced, or the row is longer than the limit`,
+		header + strings.Repeat("x", 2<<20):         `longer than the limit`,
 	} {
 		_, err := clean("A title\n" + rows)
 		if _, ok := errors.AsType[schema.Problems](err); !ok || !strings.Contains(err.Error(), want) {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -36,6 +37,18 @@ type Items []jsontext.Value
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom].
 func (s *Items) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return decodeOneOrMany(dec, (*[]jsontext.Value)(s))
+}
+
+// HasError reports whether any item has an error. That is not the null, false
+// or "" with which many an API says that there is none.
+func (s Items) HasError() bool {
+	return slices.ContainsFunc(s, func(item jsontext.Value) bool {
+		var fields struct {
+			Error jsontext.Value `json:"error"`
+		}
+		_ = json.Unmarshal(item, &fields) // an item that is no object has no error
+		return !slices.Contains([]string{"", "null", "false", `""`}, string(fields.Error))
+	})
 }
 
 func decodeOneOrMany[T any](dec *jsontext.Decoder, list *[]T) error {

@@ -67,6 +67,8 @@ func compareDerived(p *pass, name string, stated *file, recomputed []byte) {
 	case stated == nil:
 		p.errorf(inFile(name), hintRepack, "this derived file is missing")
 	case bytes.Equal(stated.content, recomputed):
+	case stated.problems != nil && name == schema.ResultsFile:
+		p.errorf(inFile(name), hintRepack, "cannot be compared with its recomputation")
 	case name == schema.ResultsFile:
 		compareResults(p, stated.content, recomputed)
 	default:
@@ -88,9 +90,9 @@ func compareJSON(p *pass, name string, statedJSON, recomputedJSON []byte) {
 
 func compareResults(p *pass, statedCSV, recomputedCSV []byte) {
 	recomputed, _ := csv.NewReader(bytes.NewReader(recomputedCSV)).ReadAll()
-	stated, err := csv.NewReader(bytes.NewReader(statedCSV)).ReadAll()
+	stated, _ := csv.NewReader(bytes.NewReader(statedCSV)).ReadAll() // it has been read strictly
 	header := recomputed[0]
-	if err != nil || len(stated) == 0 || !slices.Equal(stated[0], header) {
+	if len(stated) == 0 || !slices.Equal(stated[0], header) {
 		p.errorf(inFile(schema.ResultsFile), hintRepack, "cannot be compared with its recomputation")
 		return
 	}

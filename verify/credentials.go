@@ -118,6 +118,9 @@ func (s *subject) redact(r *Report) {
 	found := s.allSecrets()
 	var redactor secrets.Redactor
 	redactor.Learn(found...)
+	for _, article := range s.opts.Articles {
+		redactor.Learn(secrets.Scan(article.Name, article.Content)...)
+	}
 	r.Path = redactor.Redact(r.Path)
 	for i := range r.Checks {
 		r.Checks[i].Covered = redactor.Redact(r.Checks[i].Covered)
@@ -127,6 +130,8 @@ func (s *subject) redact(r *Report) {
 		for _, field := range []*string{&f.File, &f.Pointer, &f.Message, &f.Hint} {
 			*field = redactor.Redact(*field)
 		}
+		// Only now, since half a secret may no longer look like one.
+		f.Message, f.Hint = shorten(f.Message), shorten(f.Hint)
 	}
 	if slices.ContainsFunc(r.Figures.Names(), func(name string) bool { return redactor.Redact(name) != name }) {
 		r.Figures = schema.Ordered[schema.Number]{}

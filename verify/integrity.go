@@ -17,8 +17,11 @@ const hintRepack = "get the bundle afresh; if it is yours, pack it again with ev
 func checkIntegrity(s *subject, p *pass) {
 	if s.manifestFile == nil {
 		if len(s.files) > 0 || len(s.bundle.Problems) == 0 {
-			p.errorf(inFile(schema.ManifestFile), "for a workflow, or a zip that is no bundle, use evidence scan",
-				"missing, so this is not a bundle and no number was checked")
+			hint := "for a workflow, or a zip that is no bundle, use evidence scan"
+			if s.byName[schema.ProtocolFile] != nil {
+				hint = "this is an experiment's folder; verify the zip that evidence run makes of it"
+			}
+			p.errorf(inFile(schema.ManifestFile), hint, "missing, so this is not a bundle and no number was checked")
 		}
 		p.skip(s.noProtocol())
 		return

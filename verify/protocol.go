@@ -10,6 +10,8 @@ import (
 	"evidence/schema"
 )
 
+const hintLateFreeze = "a freeze counts only before the run"
+
 // checkProtocol holds the workflows, the observations and the stated state
 // against the protocol, and the protocol against its digest and any freeze.
 func checkProtocol(s *subject, p *pass) {
@@ -33,6 +35,9 @@ func checkProtocol(s *subject, p *pass) {
 	if s.opts.Freeze != nil {
 		for _, change := range s.opts.Freeze.Changes(s.protocol, s.manifest.Files) {
 			p.errorf(place{change.File, 0, change.Pointer}, "this is not the experiment that was frozen", "%s", change.Message)
+		}
+		if s.startedBefore(s.opts.Freeze.At) {
+			p.errorf(inManifest("/run/started_at"), hintLateFreeze, "the run started before the given freeze was made")
 		}
 		covered = "digest, freeze, settings and state"
 	} else if !s.manifest.FrozenAt.IsZero() && !s.frozen() {
@@ -125,8 +130,8 @@ func checkProvenance(s *subject, p *pass) {
 	if s.protocol.N8N != "" && run.N8N != "" && run.N8N != s.protocol.N8N {
 		p.notef(inManifest("/run/n8n"), "the results are those of the version that ran", "the protocol names n8n %s, and %s ran", s.protocol.N8N, run.N8N)
 	}
-	if !run.StartedAt.IsZero() && s.manifest.FrozenAt.After(run.StartedAt) {
-		p.errorf(inManifest("/frozen_at"), "a freeze counts only before the run", "the protocol was frozen after the run started")
+	if s.startedBefore(s.manifest.FrozenAt) {
+		p.errorf(inManifest("/frozen_at"), hintLateFreeze, "the protocol was frozen after the run started")
 	}
 	for i, attempt := range s.manifest.Excluded {
 		p.notef(inManifest(fmt.Sprint("/excluded/", i)), "its rows are not in this bundle",

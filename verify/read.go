@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -16,6 +17,7 @@ import (
 
 	"evidence/bundle"
 	"evidence/internal/secrets"
+	"evidence/internal/table"
 	"evidence/internal/tally"
 	"evidence/internal/workflow"
 	"evidence/schema"
@@ -149,6 +151,10 @@ func (s *subject) readDocument(f *file, r io.Reader) {
 		s.manifest, s.protocol, err = schema.DecodeManifest(content)
 	case f.Name == schema.CapturesFile:
 		s.captures, err = schema.DecodeCaptures(content)
+	case f.Name == schema.ResultsFile:
+		results := table.NewReader(bytes.NewReader(content), f.Size, schema.ResultsTable())
+		results.Rows(func(*table.Row) bool { return true })
+		f.problems = results.Problems()
 	case schema.IsWorkflowFile(f.Name):
 		// Parsed whatever the schema says, so that the other checks see it.
 		var unreadable error

@@ -88,7 +88,7 @@ func (e *examiner) examineCell(cell dataset.Cell, captures map[schema.Observatio
 		}
 		e.checkCounters(o)
 		e.checkEnding(o, &scenario, &strategy)
-		e.checkCaptured(o, capture, captures)
+		e.checkCaptured(o, strategy.Node, capture, captures)
 		if replies, agreed := replay.check(o); agreed && caller != nil {
 			e.checkOutcome(o, caller, replies)
 		}

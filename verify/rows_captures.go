@@ -34,8 +34,9 @@ func (e *examiner) indexCaptures() map[schema.Observation]int {
 	return index
 }
 
-// checkCaptured holds an observation's entry against the protocol and the requests.
-func (e *examiner) checkCaptured(o *dataset.Observation, wanted schema.Capture, index map[schema.Observation]int) {
+// checkCaptured holds an observation's entry against the protocol, the outcome
+// of the observed node, and the requests.
+func (e *examiner) checkCaptured(o *dataset.Observation, node string, wanted schema.Capture, index map[schema.Observation]int) {
 	i, found := index[o.Observation]
 	if !found {
 		if e.own && !wanted.IsEmpty() {
@@ -46,6 +47,10 @@ func (e *examiner) checkCaptured(o *dataset.Observation, wanted schema.Capture, 
 	entry := &e.s.captures.Observations[i]
 	if nodes := slices.Sorted(maps.Keys(entry.Outputs)); e.own && !slices.Equal(nodes, wanted.Outputs) {
 		e.errorf(inCaptures(i, "/outputs"), hintCaptures, "has the outputs of %q, and the protocol captures %q", nodes, wanted.Outputs)
+	}
+	if !o.Runs[0].Failed && entry.Outputs[node].HasError() {
+		e.errorf(inCaptures(i, "/outputs"), "an item with an error makes the observation a failure",
+			"%v: node %q gave an error, and the outcome is success", o.Observation, node)
 	}
 
 	shown := map[int32]bool{}

@@ -16,7 +16,9 @@ func (e *examiner) fitsInRun(ms int64) bool {
 	return !e.hasPeriod() || ms <= e.run.EndedAt.Sub(e.run.StartedAt).Milliseconds()+toleranceMS
 }
 
-func (e *examiner) hasPeriod() bool { return !e.run.StartedAt.IsZero() && !e.run.EndedAt.IsZero() }
+func (e *examiner) hasPeriod() bool {
+	return e.s.isGiven(e.run.StartedAt) && e.s.isGiven(e.run.EndedAt)
+}
 
 // checkClock holds all requests against the run's start and end, and each other.
 func (e *examiner) checkClock() {

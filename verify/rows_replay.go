@@ -61,8 +61,12 @@ func (r *replay) check(o *dataset.Observation) (replies []schema.Reply, agreed b
 		agreed = r.answer(&o.Requests[i]) && agreed
 	}
 	r.deliver(o)
-	if r.rows.Requests.Present() && r.rows.Records.Present() {
-		r.checkRecords(o, unscripted == r.unscripted)
+	switch scripted := unscripted == r.unscripted; {
+	case !r.rows.Requests.Present():
+	case r.rows.Records.Present():
+		r.checkRecords(o, scripted)
+	case scripted && r.rows.Runs.Has("records"):
+		r.checkRecordCounter(o)
 	}
 	return r.replies, agreed
 }
@@ -135,6 +139,20 @@ func (r *replay) checkRecords(o *dataset.Observation, scripted bool) {
 		if due != "" && !excused && len(o.RecordsOf(request.Seq)) == 0 {
 			r.errorf(atLine(schema.RequestsFile, request.Line), hintCommit, "%v: request %d commits, and has no record", o.Observation, request.Seq)
 		}
+	}
+}
+
+// checkRecordCounter stands in for checkRecords where rows from elsewhere count
+// their records and do not list them.
+func (r *replay) checkRecordCounter(o *dataset.Observation) {
+	run, due := &o.Runs[0], int32(0)
+	for _, state := range r.due {
+		if state != "" {
+			due++
+		}
+	}
+	if run.Records > due || (run.Records < due && run.Stopped == 0) {
+		r.errorf(atLine(schema.RunsFile, run.Line), hintCommit, "%v: records is stated as %d, and its requests commit %d", o.Observation, run.Records, due)
 	}
 }
 

@@ -2,7 +2,9 @@ package verify_test
 
 import (
 	"maps"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"evidence/schema"
 	"evidence/verify"
@@ -180,4 +182,44 @@ func TestRefusedAndUncapturedRequests(t *testing.T) {
 	report := f.verify(verify.Options{})
 	wantFinding(t, report, verify.Rows, verify.Warning, "called tcp db.invalid:5432, which has no script")
 	wantFinding(t, report, verify.Rows, verify.Error, "/observations/0/sent: lacks request")
+}
+
+func TestCountedRecordsFollowFromTheRequests(t *testing.T) {
+	f := forge("timeout-idempotency")
+	f.set(manifest, "/run", `{"source": "elsewhere"}`)
+	f.set(manifest, "/protocol/figures", "")
+	f[schema.MethodFile] = []byte("No marks.\n")
+	delete(f, records)
+	f.rederive()
+	wantPass(t, f.verify(verify.Options{Strict: true}))
+
+	f.expectNothing()
+	f.edit(runs, first("one_delayed", "retry_no_key"), "records=1")
+	f.rederive()
+	wantFinding(t, f.verify(verify.Options{}), verify.Rows, verify.Error, "records is stated as 1, and its requests commit 2")
+}
+
+func TestACapturedErrorIsAFailure(t *testing.T) {
+	f := forge("broken-replies")
+	f.set(captures, "/observations/0/outputs/No retry/0/error", `"timeout"`)
+	f.rederive()
+	wantFinding(t, f.verify(verify.Options{}), verify.Rows, verify.Error, `node "No retry" gave an error, and the outcome is success`)
+}
+
+func TestTheZeroTimeSwitchesNoCheckOff(t *testing.T) {
+	f := forge("http-retry")
+	f.set(manifest, "/run/started_at", `"0001-01-01T00:00:00Z"`)
+	f.set(manifest, "/run/ended_at", `"2001-01-01T00:00:00Z"`)
+	wantFinding(t, f.verify(verify.Options{}), verify.Rows, verify.Error, "outside the run")
+}
+
+func TestAFindingAboutAHugeCellStaysShort(t *testing.T) {
+	f := forge("http-retry")
+	f.edit(runs, first("persistent_500", "retry"), "failed_node="+strings.Repeat("é", 100_000))
+	f.rederive()
+	report := f.verify(verify.Options{})
+	wantFinding(t, report, verify.Rows, verify.Error, `é", which workflow.json does not have`)
+	if message := report.Findings[0].Message; len(message) > 1100 || !utf8.ValidString(message) {
+		t.Errorf("the message has %d bytes", len(message))
+	}
 }

@@ -1,12 +1,10 @@
 package verify
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"evidence/internal/table"
 	"evidence/internal/text"
 	"evidence/schema"
 )
@@ -21,9 +19,6 @@ func checkSchema(s *subject, p *pass) {
 			documents++
 		case f.content != nil && f.Name == schema.ResultsFile:
 			tables++
-			results := table.NewReader(bytes.NewReader(f.content), f.Size, schema.ResultsTable())
-			results.Rows(func(*table.Row) bool { return true })
-			p.problems(results.Problems(), "")
 		case f.Name == schema.MethodFile && !utf8.Valid(f.content):
 			p.errorf(inFile(f.Name), "save it as UTF-8", "not UTF-8")
 		case s.tables != nil && s.tables.Wants(f.Name):

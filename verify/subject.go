@@ -2,6 +2,7 @@ package verify
 
 import (
 	"sync"
+	"time"
 
 	"evidence/bundle"
 	"evidence/internal/secrets"
@@ -100,6 +101,17 @@ func (s *subject) frozen() bool {
 // fromElsewhere reports whether the rows may lack what only our runner records.
 func (s *subject) fromElsewhere() bool {
 	return s.manifest.Run != nil && s.manifest.Run.Source == schema.Elsewhere
+}
+
+// isGiven reports whether the run states a time. Our runner always does, so
+// there the zero time is a claim like any other.
+func (s *subject) isGiven(t time.Time) bool {
+	return !t.IsZero() || (s.manifest.Run != nil && s.manifest.Run.Source == schema.Rehearsal)
+}
+
+func (s *subject) startedBefore(t time.Time) bool {
+	run := s.manifest.Run
+	return run != nil && s.isGiven(run.StartedAt) && run.StartedAt.Before(t)
 }
 
 // state returns the true state, or "" if that cannot be known.

@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -177,6 +179,33 @@ func TestTheProtocolKeepsToItsDigestAndFreeze(t *testing.T) {
 	if _, err := verify.ParseFreeze(f["manifest.json"]); err == nil {
 		t.Error("a bundle's own manifest passes for a freeze")
 	}
+}
+
+func TestAFreezeAfterTheRunDoesNotCount(t *testing.T) {
+	f := forge("http-retry")
+	late := f.freeze()
+	late.At = time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)
+	wantFinding(t, f.verify(verify.Options{Freeze: late}), verify.Protocol, verify.Error, "started before the given freeze")
+}
+
+func TestAnArticlesSecretIsNotQuoted(t *testing.T) {
+	secret := fmt.Sprintf("%.16x", sha256.Sum256(nil))
+	article := verify.Article{Name: "post.md", Content: []byte("api_key: " + secret + ", <!--figure:multiplier-->" + secret + "<!--/figure-->")}
+	report := forge("http-retry").verify(verify.Options{Articles: []verify.Article{article}})
+	wantFinding(t, report, verify.Aggregates, verify.Error, `states "[redacted]"`)
+}
+
+func TestAHugeRowOfResultsIsNotCompared(t *testing.T) {
+	f := forge("http-retry")
+	f[schema.ResultsFile] = append(f[schema.ResultsFile], strings.Repeat(",", 2*schema.MaxRowBytes)+"\n"...)
+	f.rehash()
+	report := f.verify(verify.Options{})
+	wantFinding(t, report, verify.Schema, verify.Error, "longer than the limit")
+	wantFinding(t, report, verify.Aggregates, verify.Error, "cannot be compared")
+}
+
+func TestAnExperimentIsNotABundle(t *testing.T) {
+	wantFinding(t, forgery{schema.ProtocolFile: nil}.verify(verify.Options{}), verify.Integrity, verify.Error, "an experiment's folder")
 }
 
 func TestStates(t *testing.T) {

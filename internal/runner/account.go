@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/jsontree"
@@ -34,7 +33,7 @@ func account(id schema.Observation, node string, executions []*n8n.Execution) sc
 		}
 
 		failedNode := execution.FailedNode
-		itemFailed := slices.ContainsFunc(itemsOf(execution, node), hasError)
+		itemFailed := schema.Items(itemsOf(execution, node)).HasError()
 		if itemFailed {
 			failedNode = cmp.Or(failedNode, node)
 		}
@@ -62,16 +61,6 @@ func itemsOf(execution *n8n.Execution, node string) []jsontext.Value {
 		items = append(items, slices.Concat(run.Outputs...)...)
 	}
 	return items
-}
-
-// hasError does not count the null, false or "" with which many an API says
-// that there is none.
-func hasError(item jsontext.Value) bool {
-	var fields struct {
-		Error jsontext.Value `json:"error"`
-	}
-	_ = json.Unmarshal(item, &fields) // an item that is no object has no error
-	return !slices.Contains([]string{"", "null", "false", `""`}, string(fields.Error))
 }
 
 // capture returns what the protocol keeps of an observation, or nil.

@@ -30,6 +30,7 @@ func DecodeManifest(data []byte) (*Manifest, *Protocol, error) {
 		}}.in(ManifestFile)
 	}
 
+	go protocolSchema.compiled() // the slowest to compile, and needed next
 	var manifest Manifest
 	if problems := decode(manifestSchema, data, &manifest); problems != nil {
 		return nil, nil, problems.in(ManifestFile)

@@ -80,11 +80,14 @@ type Reply struct {
 }
 
 // Label returns the reply as requests.csv shows it.
-func (r Reply) Label() string {
+func (r Reply) Label() string { return string(r.AppendLabel(nil)) }
+
+// AppendLabel is [Reply.Label] for a caller with millions of replies.
+func (r Reply) AppendLabel(b []byte) []byte {
 	if r.Fault != "" {
-		return string(r.Fault)
+		return append(b, r.Fault...)
 	}
-	return strconv.Itoa(r.Status)
+	return strconv.AppendInt(b, int64(r.Status), 10)
 }
 
 // Fault is a reply that breaks the conversation instead of answering.

@@ -100,7 +100,7 @@ func (r *replay) answer(request *dataset.Request) (agreed bool) {
 	case !route.Scripted() && !r.own:
 		r.unscripted++
 		return false
-	case logged != answer.Reply.Label():
+	case logged != string(answer.Reply.AppendLabel(make([]byte, 0, 16))):
 		r.errorf(at, hintScript, "the reply is stated as %s, and the script gives %s to attempt %d at %s", logged, answer.Reply.Label(), answer.Attempt, target)
 		return false
 	case !route.Scripted():

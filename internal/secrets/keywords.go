@@ -13,14 +13,19 @@ type keyword struct {
 	detect detector
 }
 
+// bucket hashes a gram to ten bits. Neighbouring grams never share one.
+func bucket(gram uint32) uint32 { return gram * 0x9e3779b1 >> 22 }
+
 // A keywordSet finds a few hundred keywords in one pass, ignoring case. It
 // tests every three bytes against a bit set that fits the processor's first
 // cache: unlike an automaton, that takes no time to build and no step waits
 // for the one before.
 type keywordSet struct {
-	class    [256]uint8 // six bits for each byte; 0 for those in no keyword
-	begins   [1 << 18 / 64]uint64
-	keywords map[uint32][]keyword // by their first three classes
+	class  [256]uint8 // six bits for each byte; 0 for those in no keyword
+	begins [1 << 18 / 64]uint64
+	// buckets holds the keywords by a hash of their first three classes. A map
+	// would take longer than all else, in a table with "key" in every row.
+	buckets [1 << 10][]keyword
 }
 
 var keywords = sync.OnceValue(func() *keywordSet {
@@ -45,7 +50,7 @@ var keywords = sync.OnceValue(func() *keywordSet {
 
 func newKeywordSet(all []keyword) *keywordSet {
 	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789 -_.:/~=<"
-	set := &keywordSet{keywords: make(map[uint32][]keyword, 2*len(all))}
+	set := &keywordSet{}
 	for i := range len(alphabet) {
 		set.class[alphabet[i]] = uint8(i + 1)
 		set.class[strings.ToUpper(alphabet[i : i+1])[0]] = uint8(i + 1)
@@ -58,7 +63,7 @@ func newKeywordSet(all []keyword) *keywordSet {
 		for third := first; third <= last; third++ {
 			gram := uint32(set.class[k.text[0]])<<12 | uint32(set.class[k.text[1]])<<6 | uint32(third)
 			set.begins[gram/64] |= 1 << (gram % 64)
-			set.keywords[gram] = append(set.keywords[gram], k)
+			set.buckets[bucket(gram)] = append(set.buckets[bucket(gram)], k)
 		}
 	}
 	return set
@@ -72,7 +77,7 @@ func (set *keywordSet) each(f *finder) {
 			return
 		}
 		at += skipped
-		for _, k := range set.keywords[gram] {
+		for _, k := range set.buckets[bucket(gram)] {
 			if strings.EqualFold(f.after(at, len(k.text)), k.text) {
 				k.detect(f, at, at+len(k.text))
 			}

@@ -22,6 +22,9 @@ const (
 	margin = maxSecret + maxBefore
 )
 
+// smallText is the size up to which a file does not get a buffer for a whole window.
+const smallText = 64 << 10
+
 // Scanner finds the secrets in a file of any size that is written to it.
 type Scanner struct {
 	name      string
@@ -44,13 +47,13 @@ func (s *Scanner) Write(p []byte) (int, error) {
 	written := len(p)
 	if !s.streaming {
 		s.buffer = append(s.buffer, p...)
-		if len(s.buffer) <= window || len(s.buffer) <= MaxJSON && mayBeJSON(s.buffer) {
+		if len(s.buffer) <= smallText || len(s.buffer) <= MaxJSON && mayBeJSON(s.buffer) {
 			return written, nil
 		}
 		if mayBeJSON(s.buffer) {
 			s.notJSON = ErrTooLarge
 		}
-		p, s.buffer, s.streaming = s.buffer, nil, true
+		p, s.buffer, s.streaming = s.buffer, make([]byte, 0, margin+window+margin), true
 	}
 	for len(p) > 0 && !s.full() {
 		n := min(len(p), s.done+window+margin-len(s.buffer))

@@ -283,7 +283,7 @@ func FuzzScan(f *testing.F) {
 
 func BenchmarkScanner(b *testing.B) {
 	var words []string
-	for _, list := range keywords().keywords {
+	for _, list := range keywords().buckets[:] {
 		for _, k := range list {
 			words = append(words, k.text)
 		}

@@ -24,5 +24,22 @@ process.env.N8N_DISABLED_MODULES = process.env.N8N_DISABLED_MODULES.split(',')
   .join(',');
 if (!process.env.N8N_DISABLED_MODULES) delete process.env.N8N_DISABLED_MODULES;
 
+if (process.argv[3] === 'execute') {
+  // It exits without waiting for a long result to be written.
+  process.stdout._handle?.setBlocking?.(true);
+
+  // It also exits while a thread may be preparing the next isolate for expressions,
+  // and on a busy machine Node then crashes. So end the engine first, as a server does.
+  const exit = process.exit;
+  process.exit = async (code) => {
+    try {
+      const { Expression } = Module.createRequire(path.join(n8n, 'package.json'))('n8n-workflow');
+      await Expression.disposeExpressionEngine?.();
+    } finally {
+      exit(code);
+    }
+  };
+}
+
 process.argv.splice(1, 2, path.join(n8n, 'bin', 'n8n'));
 Module.runMain();

@@ -4,6 +4,7 @@
 package pack
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -42,7 +43,9 @@ type Packed struct {
 	// Manifest is the content of manifest.json.
 	Manifest []byte
 
-	files []bundle.File
+	files  []bundle.File
+	zip    bytes.Buffer
+	zipErr error
 }
 
 // Build makes a bundle in memory, but for the raw tables, which stay where they
@@ -177,6 +180,11 @@ func (b *builder) finish() (*Packed, error) {
 	}
 	files = append(files, bundle.Bytes(schema.ManifestFile, manifest))
 
-	report := verify.Bundle("", bundle.New(files...), verify.Options{AllowMismatch: true, AllowIncomplete: true, Waivers: b.manifest.Waivers})
-	return &Packed{Report: report, Manifest: manifest, files: files}, nil
+	// Compressing keeps one core busy, and the checks leave one idle for about as long.
+	p := &Packed{Manifest: manifest, files: files}
+	var zipping sync.WaitGroup
+	zipping.Go(func() { p.zipErr = bundle.Write(&p.zip, files) })
+	p.Report = verify.Bundle("", bundle.New(files...), verify.Options{AllowMismatch: true, AllowIncomplete: true, Waivers: b.manifest.Waivers})
+	zipping.Wait()
+	return p, nil
 }

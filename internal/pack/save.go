@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"evidence/bundle"
 	"evidence/internal/atomicfile"
 	"evidence/internal/hint"
 	"evidence/schema"
@@ -50,7 +49,10 @@ func isZip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".zi
 
 func (p *Packed) write(path string, asZip bool) error {
 	if asZip {
-		return atomicfile.Write(path, func(w io.Writer) error { return bundle.Write(w, p.files) })
+		if p.zipErr != nil {
+			return p.zipErr
+		}
+		return atomicfile.WriteBytes(path, p.zip.Bytes())
 	}
 	for _, f := range p.files {
 		err := atomicfile.Write(filepath.Join(path, f.Name), func(w io.Writer) error {

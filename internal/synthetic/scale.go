@@ -30,7 +30,7 @@ func (s Scale) Apply(e *experiment.Experiment) error {
 		Publish     []string                       `json:"publish,omitempty"`
 		Scenarios   schema.Ordered[jsontext.Value] `json:"scenarios"`
 		Figures     schema.Ordered[jsontext.Value] `json:"figures"`
-		Rest        jsontext.Value                 `json:",embed"`
+		Rest        jsontext.Value                 `json:",embed"` //nolint:staticcheck // it does not know this option of the library
 	}
 	if err := json.Unmarshal(e.Protocol.JSON, &p); err != nil {
 		return err

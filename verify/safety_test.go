@@ -130,11 +130,11 @@ func TestWhatCannotBeReadIsNotPassed(t *testing.T) {
 
 func TestScanLooksIntoTheZipsOfAFolder(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "a.zip"), safetyZip(t, "", map[string]string{"notes.md": madeUpToken}), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "a.ZIP"), safetyZip(t, "", map[string]string{"notes.md": madeUpToken}), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	r, err := verify.Scan(dir, verify.Options{})
-	if err != nil || r.OK || verdicts(r) != "error credentials" || r.Findings[0].File != "a.zip" {
+	if err != nil || r.OK || verdicts(r) != "error credentials" || r.Findings[0].File != "a.ZIP" {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }

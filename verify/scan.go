@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"evidence/bundle"
 	"evidence/schema"
@@ -74,7 +75,7 @@ func scanFolder(path string, opts Options) (*Report, error) {
 
 	var inZips []*Report
 	for _, f := range s.files {
-		if bytes.HasPrefix(f.head, []byte("PK\x03\x04")) && filepath.Ext(f.Name) == ".zip" {
+		if bytes.HasPrefix(f.head, []byte("PK\x03\x04")) && strings.EqualFold(filepath.Ext(f.Name), ".zip") {
 			if inner, err := Scan(filepath.Join(path, f.Name), opts); err == nil {
 				f.zipScanned, inner.Path = true, f.Name
 				inZips = append(inZips, inner)

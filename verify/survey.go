@@ -101,6 +101,13 @@ func (v *survey) addWorkflow(w *workflow.Workflow, locate func(pointer string) p
 			add(kind, locate(n.Pointer), n.Name(), what)
 		}
 	}
+	for _, published := range workflow.Find(w.JSON.Get("activeVersion")) {
+		for _, n := range published.AllNodes() {
+			if kind, what, ok := traitOf(n); ok && kind == shellNode {
+				add(kind, locate(w.Pointer+"/activeVersion"), n.Name(), "of the published version "+what)
+			}
+		}
+	}
 	kinds := map[workflow.Reason]traitKind{workflow.WasActive: active, workflow.CredentialReference: reference, workflow.PrivateMetadata: private}
 	for _, change := range w.Clone().Strip() {
 		if kind, ok := kinds[change.Reason]; ok {

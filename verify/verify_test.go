@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"evidence/bundle"
 	"evidence/examples"
 	"evidence/schema"
 	"evidence/verify"
@@ -206,6 +208,33 @@ func TestAHugeRowOfResultsIsNotCompared(t *testing.T) {
 
 func TestAnExperimentIsNotABundle(t *testing.T) {
 	wantFinding(t, forgery{schema.ProtocolFile: nil}.verify(verify.Options{}), verify.Integrity, verify.Error, "an experiment's folder")
+}
+
+func TestWhatFileManagersLeaveIsNoFault(t *testing.T) {
+	f := forge("http-retry")
+	for name, content := range map[string]string{
+		".DS_Store": "\x00\x00\x00\x01Bud1", "__MACOSX/._runs.csv": "\x00\x05\x16\x07", "Thumbs.db": "\xd0\xcf\x00", "ehthumbs.db": "\xd0\xcf\x00",
+		"desktop.ini": "\xff\xfe[\x00]\x00", ".directory": "[Dolphin]\n", "runs.csv:Zone.Identifier": "[ZoneTransfer]\r\nZoneId=3\r\n",
+	} {
+		f[name] = []byte(content)
+	}
+	check := func() *verify.Report {
+		folder := fstest.MapFS{}
+		for name, content := range f {
+			folder[name] = &fstest.MapFile{Data: content}
+		}
+		return verify.Bundle("", bundle.ReadFS(folder), verify.Options{Strict: true})
+	}
+	wantPass(t, check())
+	f["desktop.ini"] = []byte("#!/bin/sh\n")
+	wantFinding(t, check(), verify.Executables, verify.Error, "a script")
+}
+
+func TestThePublishedVersionHidesNoShellNode(t *testing.T) {
+	f := forge("http-retry")
+	f.set(schema.WorkflowFile, "/activeVersion", `{"nodes": [{"name": "Run", "type": "n8n-nodes-base.executeCommand"}]}`)
+	f.rehash()
+	wantFinding(t, f.verify(verify.Options{}), verify.Executables, verify.Error, `"Run" of the published version runs shell commands`)
 }
 
 func TestStates(t *testing.T) {

@@ -3,6 +3,7 @@ package marks
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 type kind string
@@ -72,12 +73,23 @@ func (a *article) findMarks(prose string, v Values) {
 		case sound && wellSpelt:
 			open.to, open.end = start, start+len(t.text)
 			a.marks = append(a.marks, *open)
+			if open.kind == figure && extendsNumber(a.text[:open.start], a.text[open.end:]) {
+				a.fail(line, "put a space between them, or remove the digits", "figure %s runs into digits outside its mark, so readers see another number", open.name)
+			}
 		}
 		open = nil
 	}
 	if open != nil {
 		a.failUnclosed(open)
 	}
+}
+
+// extendsNumber reports whether the text on either side of a figure would read
+// as a part of it, as in 1<!--…-->20<!--/figure-->.5.
+func extendsNumber(before, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, "."))
+	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, "."))
+	return unicode.IsDigit(last) || unicode.IsDigit(first)
 }
 
 func (a *article) failUnclosed(m *mark) {

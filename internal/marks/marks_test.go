@@ -67,6 +67,10 @@ func TestCheckFails(t *testing.T) {
 		return "OPEN\n" + strings.Replace(expand("PIPES"), old, changed, 1) + "\nCLOSE"
 	}
 	for doc, want := range map[string]string{
+		"It is 1RIGHT.":                                          "1: figure ratio runs into digits",
+		"It is RIGHT0.":                                          "1: figure ratio runs into digits",
+		"It is 0.RIGHT":                                          "1: figure ratio runs into digits",
+		"It is RIGHT.5":                                          "1: figure ratio runs into digits",
 		"'''\n\n'''\nWRONG":                                      `4: figure ratio states "2.7", recomputed "2.714"`,
 		"<!--figure:sent-->70.0<!--/figure-->":                   `states "70.0"`,
 		"<!--figure:sent--> 70<!--/figure-->":                    `states " 70"`,

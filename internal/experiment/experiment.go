@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -78,11 +79,25 @@ func load(read readFunc) (*Experiment, error) {
 	if err == nil {
 		return e, nil
 	}
-	var redactor secrets.Redactor
-	for name, saved := range files {
-		redactor.Learn(secrets.Scan(name, saved)...)
+	return nil, redact(err, files)
+}
+
+// Redact keeps the experiment's secrets out of an error, which may be nil.
+func (e *Experiment) Redact(err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil, redactor.Error(err)
+	files := map[string][]byte{schema.ProtocolFile: e.Protocol.JSON}
+	maps.Copy(files, e.Files)
+	return redact(err, files)
+}
+
+func redact(err error, files map[string][]byte) error {
+	var redactor secrets.Redactor
+	for name, content := range files {
+		redactor.Learn(secrets.Scan(name, content)...)
+	}
+	return redactor.Error(err)
 }
 
 func assemble(read readFunc) (*Experiment, error) {
@@ -123,7 +138,11 @@ func (e *Experiment) loadProtocol(read readFunc) error {
 	case err == nil:
 		e.Protocol, err = schema.ParseProtocol(text.Decode(saved))
 	case errors.Is(err, fs.ErrNotExist) && e.Manifest == nil:
-		err = hint.With(errors.New("there is no "+schema.ProtocolFile), "evidence init starts an experiment; evidence examples lists the built-in ones")
+		advice := "evidence init starts an experiment; evidence examples lists the built-in ones"
+		if _, other := read("protocol.yml"); other == nil {
+			advice = "rename protocol.yml"
+		}
+		err = hint.With(errors.New("there is no "+schema.ProtocolFile), advice)
 	case errors.Is(err, fs.ErrNotExist):
 		err = nil
 	}

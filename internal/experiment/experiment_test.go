@@ -29,3 +29,9 @@ func TestOnlyAFolderIsLoaded(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOtherExtensionIsNamed(t *testing.T) {
+	if _, err := experiment.Load(fstest.MapFS{"protocol.yml": {}}); hint.Of(err) != "rename protocol.yml" {
+		t.Errorf("got %v with the hint %q", err, hint.Of(err))
+	}
+}

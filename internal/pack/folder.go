@@ -40,7 +40,7 @@ func FromFolder(dir, scratch string) (Input, error) {
 	}
 	cleaning.Wait()
 	if err := errors.Join(failures...); err != nil {
-		return Input{}, err
+		return Input{}, e.Redact(err)
 	}
 
 	in.Raw = bundle.ReadFS(os.DirFS(scratch)).Files

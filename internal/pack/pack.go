@@ -51,6 +51,14 @@ type Packed struct {
 // Build makes a bundle in memory, but for the raw tables, which stay where they
 // are. Malformed input is a [schema.Problems].
 func Build(in Input) (*Packed, error) {
+	packed, err := build(in)
+	if err == nil && in.Experiment.Manifest == nil {
+		pointAtProtocol(packed.Report.Findings)
+	}
+	return packed, in.Experiment.Redact(err)
+}
+
+func build(in Input) (*Packed, error) {
 	e := in.Experiment
 	b := &builder{documents: maps.Clone(e.Files), manifest: schema.Manifest{
 		Format:         schema.Format,
@@ -81,11 +89,7 @@ func Build(in Input) (*Packed, error) {
 		maps.Copy(b.documents, derived)
 		b.documents[schema.MethodFile], b.manifest.State = method, t.Summary.State
 	}
-	packed, err := b.finish()
-	if err == nil && e.Manifest == nil {
-		pointAtProtocol(packed.Report.Findings)
-	}
-	return packed, err
+	return b.finish()
 }
 
 // pointAtProtocol moves findings from the manifest, which an author has not got

@@ -2,6 +2,9 @@ package pack_test
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -166,5 +169,33 @@ func TestAnOutputFolderNeverLosesAFile(t *testing.T) {
 		if _, err := must(pack.Build(generated(t))).Save(output); err == nil {
 			t.Errorf("replaced %s", output)
 		}
+	}
+}
+
+func TestAMistakeDoesNotQuoteASecret(t *testing.T) {
+	secret := fmt.Sprintf("k%.12x", sha256.Sum256(nil))
+	for file, change := range map[string][2]string{"runs.csv": {",success,", "," + secret + ","}, "method.md": {"figure:", "figure:" + secret}} {
+		dir := unzipped(t)
+		edit(t, filepath.Join(dir, "method.md"), "\n", "\ntoken="+secret+"\n")
+		edit(t, filepath.Join(dir, file), change[0], change[1])
+		in, err := pack.FromFolder(dir, t.TempDir())
+		if err == nil {
+			_, err = pack.Build(in)
+		}
+		if err == nil || !strings.Contains(err.Error(), file) || strings.Contains(err.Error(), secret) {
+			t.Errorf("%s: got %v", file, err)
+		}
+	}
+}
+
+func TestSavingThroughALink(t *testing.T) {
+	dir := t.TempDir()
+	file, link := filepath.Join(dir, "v1.zip"), filepath.Join(dir, "latest.zip")
+	if err := errors.Join(os.WriteFile(file, nil, 0o666), os.Symlink(file, link)); err != nil {
+		t.Skip("no links here:", err)
+	}
+	must(must(pack.Build(generated(t))).Save(link))
+	if !must(verify.Path(file, verify.Options{})).OK {
+		t.Error("the file behind the link is not the bundle")
 	}
 }

@@ -25,6 +25,12 @@ func (p *Packed) Save(output string) (string, error) {
 		return "", errors.New("the bundle has not passed its checks")
 	}
 	output = filepath.Clean(output)
+	if info, err := os.Lstat(output); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		// Renaming would replace the link, and leave the old bundle behind it.
+		if output, err = filepath.EvalSymlinks(output); err != nil {
+			return "", err
+		}
+	}
 	if p.Report.State == schema.Aborted {
 		output = beside(output, schema.Aborted, p.Report.Digest)
 	}

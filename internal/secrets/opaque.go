@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -168,6 +169,9 @@ func placeholder(s string) bool {
 func password(s string) bool {
 	if len(s) < 6 || len(s) > 200 || placeholder(s) || strings.Contains(s, "://") || s[0] == '/' && noise(s) == 0 {
 		return false
+	}
+	if _, err := strconv.ParseFloat(s, 64); err == nil && strings.Contains(s, ".") {
+		return false // a measurement, under a name such as wrong_password
 	}
 	if inGroupsOfFour(s) {
 		return true

@@ -44,6 +44,7 @@ func TestIdentifiersAreNotSecrets(t *testing.T) {
 		"Idempotenz-Key: " + m.uuid() + "\nThe monkey: " + m.of(hexDigits, 40) + "\nToken: Zugriffsberechtigungsnachweis",
 		`{"paymentKey": "` + m.uuid() + `", "s3Key": "uploads/` + m.uuid() + `.pdf"}`,
 		`[{"password": "Contraseña"}, {"password": "请输入您的密码"}, {"password": "Пароль"}]`,
+		`{"figures": {"wrong_password": 428.117, "no_secret": 51374.00}}`,
 		"id,api_key\n" + m.uuid() + ",\n",
 		"Send `Idempotency-Key: " + m.uuid() + "` to http://127.0.0.1:8787/orders, as postgres://user:password@db.invalid shows.",
 	} {

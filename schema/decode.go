@@ -155,6 +155,8 @@ func unmarshal(data []byte, into any) Problems {
 		message := "the value does not fit its field"
 		if errors.Is(err, strconv.ErrRange) {
 			message = "the number is out of range"
+		} else if meaning.JSONKind == '0' {
+			message = "a whole number is written without a point or an exponent"
 		}
 		return Problems{{Pointer: string(meaning.JSONPointer), Message: message}}
 	}

@@ -96,6 +96,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"[It is local.]", strings.Repeat("!a ", 5000), 21, "nested deeper"},
 		{"[It is local.]", "[" + strings.Repeat("a,", 60_000) + "]", 21, "than the limit of 100000"},
 		{"[It is local.]", "{" + strings.Repeat("k", 2000) + ": 1}", 21, "the key is longer"},
+		{"[It is local.]", "[It is local.]\ntime_limit_ms: 1000.0", 22, "without a point"},
 		{"[It is local.]", "&a [*a]", 21, "nested deeper"},
 	} {
 		_, err := ParseProtocol([]byte(strings.Replace(protocolYAML, c.old, c.new, 1)))
@@ -108,9 +109,12 @@ func TestMistakesNameTheirLine(t *testing.T) {
 	}
 }
 
-func TestPastedYAMLNamesItsCause(t *testing.T) {
+func TestHintsFitTheCause(t *testing.T) {
 	for source, want := range map[string]string{
 		"```yaml\nid: a\ntitle: b\n```\n":        "Markdown fence",
+		"id: a\nid: b\n":                         "keep one",
+		"env:\n  &a B: c\n":                      "put quotes round a key",
+		"env:\n  ? B\n  : c\n":                   "put quotes round a key",
 		"id: a\ntitle:\u00a0b\nrepetitions: 1\n": "no-break spaces",
 	} {
 		_, err := ParseProtocol([]byte(source))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
@@ -110,8 +111,10 @@ func yamlProblem(err error, source []byte) Problems {
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		problem.Line, problem.Message = located.GetToken().Position.Line, located.GetMessage()
 	}
-	// What comes along when YAML is copied from a chat or a web page.
 	switch {
+	case strings.Contains(problem.Message, "already defined"):
+		problem.Hint = "keep one of the two"
+	// The others come along when YAML is copied from a chat or a web page.
 	case bytes.HasPrefix(bytes.TrimSpace(source), []byte("```")):
 		problem.Hint = "remove the Markdown fence, ```, from the first and last lines"
 	case bytes.Contains(source, []byte(":\u00a0")), bytes.Contains(source, []byte("\n\u00a0")):

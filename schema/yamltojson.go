@@ -3,6 +3,7 @@ package schema
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -96,6 +97,9 @@ func (c *converter) collect(mapping *ast.MappingNode, members *Ordered[ast.Node]
 
 	var merged ast.Node
 	for _, member := range mapping.Values {
+		if !isPlainKey(member.Key) {
+			return problemAt(member.Key, "a key cannot have an anchor, alias, tag or ?", "put quotes round a key that starts with *, &, ! or ?")
+		}
 		name := member.Key.GetToken().Value
 		if member.Key.IsMergeKey() {
 			merged = member.Value
@@ -111,6 +115,10 @@ func (c *converter) collect(mapping *ast.MappingNode, members *Ordered[ast.Node]
 		return c.collect(source, members, true)
 	}
 	return append(problems, problemAt(merged, "<< takes one mapping", "")...)
+}
+
+func isPlainKey(key ast.Node) bool {
+	return !slices.Contains([]ast.NodeType{ast.AnchorType, ast.AliasType, ast.TagType, ast.MappingKeyType}, key.Type())
 }
 
 // resolve looks through anchors and aliases.

@@ -86,6 +86,10 @@ func (d *serverDriver) Close() error {
 // whileAlive cuts do short when life ends, and then gives the cause of that
 // rather than whichever connection broke first.
 func whileAlive[T any](ctx, life context.Context, do func(context.Context) (T, error)) (T, error) {
+	if life.Err() != nil {
+		var none T
+		return none, context.Cause(life)
+	}
 	bounded, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(life, func() { cancel(context.Cause(life)) })()

@@ -102,7 +102,9 @@ runs:
 
         evidence="$RUNNER_TEMP/evidence-action/evidence"
         if [ -n "$SARIF" ]; then
-          # Findings give status 1, here and again below.
-          "$evidence" "$COMMAND" --format sarif "${args[@]}" > "$SARIF" || [ $? = 1 ]
+          mkdir -p -- "$(dirname -- "$SARIF")"
+          : > "$SARIF"
+          # The call below says what is wrong, and decides the step.
+          "$evidence" "$COMMAND" --format sarif "${args[@]}" > "$SARIF" 2> /dev/null || true
         fi
         "$evidence" "$COMMAND" --format github "${args[@]}"

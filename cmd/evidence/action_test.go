@@ -87,7 +87,7 @@ func TestAction(t *testing.T) {
 		{inputs{"strict": "false", "digest": strings.Repeat("0", 64)}, 1, "evidence integrity"},
 		{inputs{"strict": "false", "allow-mismatch": "true", "accept-waivers": "true"}, 0, "PASSED"},
 		{inputs{"command": "scan", "paths": "experiment/workflow.json"}, 0, "PASSED"},
-		{inputs{"paths": "none/*.zip"}, 2, "none/*.zip"},
+		{inputs{"paths": "none/*.zip", "sarif": "new/out.sarif"}, 2, "::error file=none/*.zip,"},
 		{inputs{"paths": ""}, 2, "usage"},
 		{inputs{"paths": "--help"}, 2, "--help"},
 		{inputs{"paths": "$(touch ran); `touch ran`"}, 2, "no such file"},
@@ -103,6 +103,9 @@ func TestAction(t *testing.T) {
 		}
 	}
 	if sarif, err := os.ReadFile("out.sarif"); !bytes.Contains(sarif, []byte(`"uri": "post.md"`)) {
+		t.Errorf("got SARIF %s (error %v)", sarif, err)
+	}
+	if sarif, err := os.ReadFile("new/out.sarif"); !bytes.Contains(sarif, []byte("could not be checked")) {
 		t.Errorf("got SARIF %s (error %v)", sarif, err)
 	}
 	if _, err := os.Stat("ran"); err == nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -23,27 +24,33 @@ func allowMismatchFlag() cli.Flag {
 }
 
 // reportEach checks every argument, and prints the reports in the chosen
-// format. One that cannot be opened does not keep the others from being checked.
-func reportEach(c *cli.Context, check func(path string) (*verify.Report, error)) error {
+// format. One that cannot be checked does not keep the others from it, and is
+// an error in the report as well as on standard error.
+func reportEach(c *cli.Context, check func(string, verify.Options) (*verify.Report, error)) error {
+	if err := needArgs(c, 1, -1); err != nil {
+		return err
+	}
 	out, err := output.New(c.String("format"), c.App.Writer)
 	if err != nil {
 		return usageError(c, err)
 	}
-	var trouble, verdict error
+	opts, badOption := verifyOptions(c)
+	trouble, verdict := []error{badOption}, error(nil)
 	for _, path := range c.Args().Slice() {
-		report, err := check(path)
-		if err == nil {
-			err = out.Add(report)
-			if !report.OK {
-				verdict = errFindings
-			}
+		var report *verify.Report
+		if badOption != nil {
+			report = output.Unchecked(path, badOption)
+		} else if report, err = check(path, opts); err != nil {
+			report, trouble = output.Unchecked(path, err), append(trouble, err)
 		}
-		trouble = errors.Join(trouble, err)
+		if !report.OK {
+			verdict = errFindings
+		}
+		if err := out.Add(report); err != nil {
+			return err
+		}
 	}
-	if err := errors.Join(trouble, out.Close()); err != nil {
-		return err
-	}
-	return verdict
+	return cmp.Or(errors.Join(append(trouble, out.Close())...), verdict)
 }
 
 // refuse prints a failed report as text, for a command that cannot go on.

@@ -17,16 +17,7 @@ or an unzipped bundle, is held to the rules for bundles. No number is checked.
 
 Example:
    evidence scan workflows/`,
-		Flags: []cli.Flag{formatFlag(), strictFlag(), waiveFlag(), acceptWaiversFlag()},
-		Action: func(c *cli.Context) error {
-			if err := needArgs(c, 1, -1); err != nil {
-				return err
-			}
-			opts, err := verifyOptions(c)
-			if err != nil {
-				return err
-			}
-			return reportEach(c, func(path string) (*verify.Report, error) { return verify.Scan(path, opts) })
-		},
+		Flags:  []cli.Flag{formatFlag(), strictFlag(), waiveFlag(), acceptWaiversFlag()},
+		Action: func(c *cli.Context) error { return reportEach(c, verify.Scan) },
 	}
 }

@@ -26,17 +26,8 @@ func verifyCommand() *cli.Command {
 Example:
    evidence verify workflow-bundle.zip
    evidence verify --strict --format github dist/*.zip`,
-		Flags: append([]cli.Flag{formatFlag()}, verifyFlags()...),
-		Action: func(c *cli.Context) error {
-			if err := needArgs(c, 1, -1); err != nil {
-				return err
-			}
-			opts, err := verifyOptions(c)
-			if err != nil {
-				return err
-			}
-			return reportEach(c, func(path string) (*verify.Report, error) { return verify.Path(path, opts) })
-		},
+		Flags:  append([]cli.Flag{formatFlag()}, verifyFlags()...),
+		Action: func(c *cli.Context) error { return reportEach(c, verify.Path) },
 	}
 }
 

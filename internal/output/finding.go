@@ -66,11 +66,3 @@ func isFile(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode().IsRegular()
 }
-
-// StrictFailure is the reason for a failed report that has no error.
-const StrictFailure = "Failed under --strict, for a warning or for a check that could not run."
-
-// FailedWithoutError reports whether [StrictFailure] applies.
-func FailedWithoutError(r *verify.Report) bool {
-	return !r.OK && !slices.ContainsFunc(r.Findings, func(f verify.Finding) bool { return f.Severity == verify.Error })
-}

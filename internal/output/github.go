@@ -19,16 +19,13 @@ func (g *githubWriter) Add(r *verify.Report) error {
 	}
 	levels := map[verify.Severity]string{verify.Error: "error", verify.Warning: "warning", verify.Note: "notice"}
 	// GitHub shows only the first few annotations of a step.
-	for _, f := range GravestFirst(r.Findings) {
-		g.annotate(r, f, levels[f.Severity], string(f.Check))
-	}
-	if FailedWithoutError(r) {
-		g.annotate(r, verify.Finding{Message: StrictFailure}, "error", "verdict")
+	for _, f := range GravestFirst(withVerdict(r)) {
+		g.annotate(r, f, levels[f.Severity])
 	}
 	return g.flush()
 }
 
-func (g *githubWriter) annotate(r *verify.Report, f verify.Finding, level, title string) {
+func (g *githubWriter) annotate(r *verify.Report, f verify.Finding, level string) {
 	// The escapes are those that the runner's ActionCommand.cs undoes.
 	data := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
@@ -38,5 +35,5 @@ func (g *githubWriter) annotate(r *verify.Report, f verify.Finding, level, title
 	if line > 0 {
 		place += fmt.Sprintf(",line=%d", line)
 	}
-	fmt.Fprintf(&g.page, "::%s %s,title=evidence %s::%s\n", level, place, title, data.Replace(strings.Join(explain(f), "\n")))
+	fmt.Fprintf(&g.page, "::%s %s,title=evidence %s::%s\n", level, place, f.Check, data.Replace(strings.Join(explain(f), "\n")))
 }

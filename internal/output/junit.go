@@ -32,13 +32,14 @@ type junitSuite struct {
 type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
-	Errors   int `xml:"errors,attr"` // always 0, but some readers require it
+	Errors   int `xml:"errors,attr"`
 }
 
 type junitCase struct {
 	Name    string        `xml:"name,attr"`
 	Class   string        `xml:"classname,attr"`
 	Failure *junitOutcome `xml:"failure"`
+	Error   *junitOutcome `xml:"error"`
 	Skipped *junitOutcome `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
@@ -53,12 +54,16 @@ func (j *junitWriter) Add(r *verify.Report) error {
 	for _, result := range r.Checks {
 		suite.add(testCase(result, r.Findings))
 	}
-	// A reader of this file must not see all green over a failed input.
-	if !r.OK && suite.Failures == 0 {
-		suite.add(junitCase{Name: "verdict", Failure: &junitOutcome{Message: StrictFailure}})
+	switch {
+	case isUnchecked(r):
+		lines := explain(r.Findings[0])
+		suite.add(junitCase{Name: string(verdict), Error: &junitOutcome{Message: lines[0], Details: junitText(lines)}})
+	case !r.OK && suite.Failures == 0:
+		suite.add(junitCase{Name: string(verdict), Failure: &junitOutcome{Message: StrictFailure}})
 	}
 	j.suites.Tests += suite.Tests
 	j.suites.Failures += suite.Failures
+	j.suites.Errors += suite.Errors
 	j.suites.Suites = append(j.suites.Suites, suite)
 	return nil
 }
@@ -69,6 +74,9 @@ func (s *junitSuite) add(c junitCase) {
 	s.Tests++
 	if c.Failure != nil {
 		s.Failures++
+	}
+	if c.Error != nil {
+		s.Errors++
 	}
 	if c.Skipped != nil {
 		s.Skipped++
@@ -82,9 +90,7 @@ func testCase(result verify.Result, findings []verify.Finding) junitCase {
 			lines = append(lines, string(f.Severity)+": "+strings.Join(explain(f), "\n"))
 		}
 	}
-	// GitLab and Jenkins attach the file that a test's output names as [[ATTACHMENT|path]].
-	details := strings.ReplaceAll(strings.Join(lines, "\n"), "[ATTACHMENT", `[\ATTACHMENT`)
-
+	details := junitText(lines)
 	c := junitCase{Name: string(result.Check), Output: details}
 	switch result.Status {
 	case verify.Failed:
@@ -95,6 +101,12 @@ func testCase(result verify.Result, findings []verify.Finding) junitCase {
 	case verify.Passed:
 	}
 	return c
+}
+
+// junitText keeps GitLab and Jenkins from attaching the file that a test's
+// output names as [[ATTACHMENT|path]].
+func junitText(lines []string) string {
+	return strings.ReplaceAll(strings.Join(lines, "\n"), "[ATTACHMENT", `[\ATTACHMENT`)
 }
 
 func (j *junitWriter) Close() error {

@@ -186,6 +186,7 @@ func TestStrictFailureShows(t *testing.T) {
 	holds(t, printed(t, "text", r), StrictFailure)
 	holds(t, printed(t, "github", r), "::error file=good.zip,title=evidence verdict::"+StrictFailure)
 	holds(t, printed(t, "junit", r), `failures="1"`, StrictFailure)
+	holds(t, printed(t, "sarif", r), `"level": "error"`, StrictFailure)
 }
 
 func sarifResults(t *testing.T, reports ...*verify.Report) []sarifResult {

@@ -89,13 +89,14 @@ func sarifRules() []sarifRule {
 		rule(verify.Credentials, "Secret or credential", "A file holds a secret, a credential export or a credential reference."),
 		rule(verify.Executables, "Executable content", "A file is a program, script or archive, or a node runs shell commands."),
 		rule(verify.Signature, "Signature not accepted", "The signature is broken or missing, or its signer is not among those allowed."),
+		rule(verdict, "Not passed", "The input could not be checked, or it failed under --strict."),
 	}
 }
 
 func (s *sarifWriter) Add(r *verify.Report) error {
 	// Brackets make a link and braces a placeholder (SARIF 3.11.5 and 3.11.6).
 	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-	for _, f := range r.Findings {
+	for _, f := range withVerdict(r) {
 		path, line := onDisk(r, f)
 		var location sarifLocation
 		location.Physical.Artifact.URI = uri(path)

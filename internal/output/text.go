@@ -45,11 +45,16 @@ type textWriter struct {
 
 	page           strings.Builder
 	passed, failed int
+	unchecked      int
 	bundlePassed   bool
 	spaceNext      bool
 }
 
 func (t *textWriter) Add(r *verify.Report) error {
+	if isUnchecked(r) {
+		t.unchecked++ // standard error says why
+		return nil
+	}
 	// A scan has no digest, and often thousands of inputs with nothing to report.
 	brief := r.OK && r.Digest == "" && len(r.Findings) == 0
 	if t.spaceNext || !brief && t.passed > 0 {
@@ -86,12 +91,16 @@ func (t *textWriter) Add(r *verify.Report) error {
 }
 
 func (t *textWriter) Close() error {
-	several := t.passed+t.failed > 1
+	several := t.passed+t.failed > 0 && t.passed+t.failed+t.unchecked > 1
 	if several || t.bundlePassed {
 		t.line("")
 	}
 	if several {
-		t.line(fmt.Sprintf("%d passed, %d failed.", t.passed, t.failed))
+		count := fmt.Sprintf("%d passed, %d failed", t.passed, t.failed)
+		if t.unchecked > 0 {
+			count += fmt.Sprintf(", %d could not be checked", t.unchecked)
+		}
+		t.line(count + ".")
 	}
 	if t.bundlePassed {
 		t.labelled("", faint, caveat, "")

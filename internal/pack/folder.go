@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"evidence/bundle"
@@ -28,15 +30,18 @@ func FromFolder(dir, scratch string) (Input, error) {
 	if m := e.Manifest; m != nil && m.Run != nil {
 		in.Run, in.Substitutions, in.Excluded = m.Run, m.Substitutions, m.Excluded
 	}
+	tables := e.Protocol.RawTables()
+	if err := checkTableNames(dir, tables); err != nil {
+		return Input{}, err
+	}
 	if _, err := os.Stat(filepath.Join(dir, schema.RunsFile)); err != nil {
 		return Input{}, hint.With(fmt.Errorf("there is no %s to pack", schema.RunsFile), "evidence run makes the rows and packs them")
 	}
 
-	tables := e.Protocol.RawTables()
 	failures := make([]error, len(tables))
 	var cleaning sync.WaitGroup
 	for i, t := range tables {
-		cleaning.Go(func() { failures[i] = cleanTable(dir, scratch, t) })
+		cleaning.Go(func() { failures[i] = cleanTable(dir, scratch, t, in.Run.Source) })
 	}
 	cleaning.Wait()
 	if err := errors.Join(failures...); err != nil {
@@ -51,7 +56,31 @@ func FromFolder(dir, scratch string) (Input, error) {
 	return in, nil
 }
 
-func cleanTable(dir, scratch string, t schema.Table) error {
+// checkTableNames finds a table that was saved as Requests.csv or requests.xlsx.
+// Most tables may be missing, so it would be left out without a word.
+func checkTableNames(dir string, tables []schema.Table) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	saved := map[string]string{} // by the table that the name suggests
+	for _, entry := range entries {
+		name := strings.ToLower(entry.Name())
+		if slices.Contains([]string{".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers"}, filepath.Ext(name)) {
+			stem, _, _ := strings.Cut(name, ".")
+			saved[stem] = entry.Name()
+		}
+	}
+	for _, t := range tables {
+		other := saved[strings.ToLower(t.Name)]
+		if _, err := os.Stat(filepath.Join(dir, t.File())); err != nil && other != "" {
+			return hint.With(fmt.Errorf("there is %s, but no %s", other, t.File()), `save it as "CSV UTF-8" under exactly that name, or move it away`)
+		}
+	}
+	return nil
+}
+
+func cleanTable(dir, scratch string, t schema.Table, source schema.Source) error {
 	saved, err := os.Open(filepath.Join(dir, t.File()))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // the checks know which tables may be missing
@@ -64,5 +93,5 @@ func cleanTable(dir, scratch string, t schema.Table) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(table.Clean(clean, saved, t), clean.Close())
+	return errors.Join(table.Clean(clean, saved, t, source), clean.Close())
 }

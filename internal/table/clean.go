@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"evidence/internal/hint"
 	"evidence/internal/text"
@@ -32,9 +34,12 @@ var (
 )
 
 // Clean rewrites a table as a spreadsheet or another program saved it in the
-// strict form, with the columns in the table's order. What is already strict
-// comes out as it went in. Mistakes in the file are [schema.Problems].
-func Clean(out io.Writer, saved io.Reader, table schema.Table) error {
+// strict form, with the columns in the table's order. Mistakes in the file are
+// [schema.Problems].
+//
+// Spaces around text are padding in rows from elsewhere. In those of a run they
+// are part of a node's name or a key, and stay.
+func Clean(out io.Writer, saved io.Reader, table schema.Table, source schema.Source) error {
 	// The added line end is one that may be missing, or an empty row.
 	in := io.MultiReader(text.NewReader(bufio.NewReaderSize(saved, bufferSize)), strings.NewReader("\n"))
 	rows := newSplitter(in, schema.MaxRowBytes)
@@ -42,6 +47,7 @@ func Clean(out io.Writer, saved io.Reader, table schema.Table) error {
 	if err != nil {
 		return schema.Problems{problem(table, layout.line, err)}
 	}
+	layout.padded = source == schema.Elsewhere
 	rows.saved, rows.separator, rows.next = true, layout.separator, layout.line+1
 
 	clean := bufio.NewWriterSize(out, bufferSize)
@@ -61,7 +67,7 @@ func Clean(out io.Writer, saved io.Reader, table schema.Table) error {
 		case !slices.ContainsFunc(fields, isFilled):
 			continue
 		}
-		if row, err = layout.appendRow(row[:0], fields); err != nil {
+		if row, err = layout.appendRow(row[:0], fields, rows.line); err != nil {
 			problems = append(problems, problem(table, rows.line, err))
 		}
 		_, _ = clean.Write(row)
@@ -80,6 +86,8 @@ type layout struct {
 	columns   []schema.Column // likewise
 	fields    []int           // for each of those, its place in a saved row
 	unnamed   []int           // places under an empty header, which must stay empty
+	padded    bool            // spaces around text mean nothing
+	marks     decimalMarks
 }
 
 // findHeader skips titles, up to the first line that names the table's columns.
@@ -146,7 +154,7 @@ func (l *layout) arrange(names []string, table schema.Table) error {
 }
 
 // appendRow appends the strict form of a saved row.
-func (l *layout) appendRow(row []byte, fields [][]byte) ([]byte, error) {
+func (l *layout) appendRow(row []byte, fields [][]byte, line int) ([]byte, error) {
 	if len(fields) < l.width || slices.ContainsFunc(fields[l.width:], isFilled) {
 		return nil, errRagged(len(fields), l.width)
 	}
@@ -157,11 +165,18 @@ func (l *layout) appendRow(row []byte, fields [][]byte) ([]byte, error) {
 	}
 	for i := range l.columns {
 		field := fields[l.fields[i]]
-		cell, err := cleanCell(&l.columns[i], bytes.TrimSpace(field), l.separator)
+		column := &l.columns[i]
+		if l.padded || column.Type != schema.String || column.Enum != nil {
+			field = bytes.TrimSpace(field)
+		}
+		cell, err := cleanCell(column, field, l.separator)
+		if err == nil && column.Type == schema.Decimal {
+			err = l.marks.see(field, line)
+		}
 		if err != nil {
 			return nil, cellError(l.names[i], field, err)
 		}
-		if l.columns[i].Type == schema.String && needsQuotes(cell) {
+		if column.Type == schema.String && needsQuotes(cell) {
 			cell = []byte(`"` + strings.ReplaceAll(string(cell), `"`, `""`) + `"`)
 		}
 		row = append(append(row, cell...), ',')
@@ -177,5 +192,6 @@ func needsQuotes(cell []byte) bool {
 			return true
 		}
 	}
-	return string(cell) == `\.`
+	first, _ := utf8.DecodeRune(cell)
+	return unicode.IsSpace(first) || string(cell) == `\.`
 }

@@ -13,7 +13,7 @@ import (
 
 func clean(saved string) (string, error) {
 	var out strings.Builder
-	err := Clean(&out, strings.NewReader(saved), orders)
+	err := Clean(&out, strings.NewReader(saved), orders, schema.Elsewhere)
 	return out.String(), err
 }
 
@@ -63,21 +63,44 @@ func TestGroupedDigits(t *testing.T) {
 	}
 }
 
+func TestTimes(t *testing.T) {
+	for saved, want := range map[string]string{
+		"2027-01-31": "00:00:00.000", "31/01/2027": "00:00:00.000", "31.1.2027": "00:00:00.000",
+		"1/31/2027 9:30 pm": "21:30:00.000", "1/31/2027, 9:30:05\u202fAM": "09:30:05.000",
+		"2027-01-31 10:30:00.25 +0100": "09:30:00.250", "2027-01-31T09:30Z": "09:30:00.000", "2027-01-31 09:30:00 UTC": "09:30:00.000",
+	} {
+		if got, err := cleanCell(&orders.Columns[4], []byte(saved), ','); string(got) != "2027-01-31T"+want+"Z" || err != nil {
+			t.Errorf("%s: got %q, %v", saved, got, err)
+		}
+	}
+}
+
+func TestARunsSpacesAreNoPadding(t *testing.T) {
+	const rows = "item,unit_count,price,paid\nCall ,1,2,true\n\" Call\",1,2,true\n"
+	var got strings.Builder
+	if err := Clean(&got, strings.NewReader(rows), orders, schema.Rehearsal); got.String() != rows || err != nil {
+		t.Errorf("got %q, %v", &got, err)
+	}
+}
+
 func TestDoubtIsAnErrorThatNamesTheCell(t *testing.T) {
 	for rows, want := range map[string]string{
-		header + `a,"1,234",1,true,2027-01-31 09:30`:    `orders.csv:3: unit_count: "1,234" is ambiguous`,
-		header + `a,1.000,1,true,2027-01-31 09:30`:      `orders.csv:3: unit_count: "1.000" is ambiguous`,
-		"item;unit_count;price;paid\na;1;1.234;true":    `orders.csv:3: price: "1.234" is ambiguous`,
-		header + `a,1,1,true,03/04/2027 09:30`:          `orders.csv:3: at: "03/04/2027 09:30" is ambiguous`,
-		header + `a,1,1,true,03/04/2027`:                `orders.csv:3: at: "03/04/2027" is ambiguous`,
-		header + `a,1.23457E+11,1,true,2027-01-31 9:30`: `unit_count: "1.23457E+11" has lost digits`,
-		header + `a,1.9,1,true,2027-01-31 09:30`:        `unit_count: "1.9" is not a plain integer`,
-		header + `a,1,2,5,true,2027-01-31 09:30`:        `orders.csv:3: the header has 5 columns, and this row has 6`,
-		header + "caf\xe9,1,1,true,2027-01-31 09:30":    `not UTF-8`,
-		header + `"a,1,1,true,2027-01-31 09:30`:         `orders.csv:3: a quote is misplaced`,
-		",item,unit_count,price,paid\n0,a,1,1,true":     `column 1 has a value and no header`,
-		"item,unit_count,price,paid,note\n":             `orders.csv:2: unknown column "note"`,
-		"item,unit_count,price,paid\ra,1,1,true\r":      `the lines end in CR alone`,
+		header + `a,"1,234",1,true,2027-01-31 09:30`:                        `orders.csv:3: unit_count: "1,234" is ambiguous`,
+		header + `a,1.000,1,true,2027-01-31 09:30`:                          `orders.csv:3: unit_count: "1.000" is ambiguous`,
+		"item;unit_count;price;paid\na;1;1.234;true":                        `orders.csv:3: price: "1.234" is ambiguous`,
+		header + `a,1,1,true,03/04/2027 09:30`:                              `orders.csv:3: at: "03/04/2027 09:30" is ambiguous`,
+		header + `a,1,1,true,03/04/2027`:                                    `orders.csv:3: at: "03/04/2027" is ambiguous`,
+		header + `a,1.23457E+11,1,true,2027-01-31 9:30`:                     `unit_count: "1.23457E+11" has lost digits`,
+		header + `a,1.9,1,true,2027-01-31 09:30`:                            `unit_count: "1.9" is not a plain integer`,
+		header + `a,1,2,5,true,2027-01-31 09:30`:                            `orders.csv:3: the header has 5 columns, and this row has 6`,
+		header + "caf\xe9,1,1,true,2027-01-31 09:30":                        `not UTF-8`,
+		header + `"a,1,1,true,2027-01-31 09:30`:                             `orders.csv:3: a quote is misplaced`,
+		",item,unit_count,price,paid\n0,a,1,1,true":                         `column 1 has a value and no header`,
+		"item,unit_count,price,paid,note\n":                                 `orders.csv:2: unknown column "note"`,
+		"item,unit_count,price,paid\ra,1,1,true\r":                          `the lines end in CR alone`,
+		"item\tunit_count\tprice\tpaid\na\t1\t2,5\ttrue\nb\t1\t1.234\ttrue": `orders.csv:4: price: "1.234" is ambiguous, since line 3 has a decimal comma`,
+		"item,unit_count,price,paid\na,1,1.234,true\nb,1,\"2,5\",true":      `orders.csv:4: price: "2,5" has a decimal comma, so the point on line 3`,
+		header + `a,1,1.2345678901234567e-05,true,2027-01-31`:               `has more than 18 digits`,
 		"a,1,1,true\n": `no line is a header`,
 		header + `"` + strings.Repeat("x\n", 1<<20): `orders.csv:3: a quote is misplaced, or the row is longer than the limit`,
 		header + strings.Repeat("x", 2<<20):         `longer than the limit`,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ var (
 		"format the column without a thousands separator, and with a decimal point")
 	errDayOrMonth = hint.With(errors.New("is ambiguous: the day or the month may come first"),
 		"write times as 2027-01-31T09:30:00.000Z")
+	errDigits   = hint.With(errors.New("has more than 18 digits before or after the point"), "round the column")
 	errExponent = hint.With(errors.New("has lost digits to scientific notation"), "format the column as a plain number")
 )
 
@@ -49,6 +51,9 @@ func cleanCell(column *schema.Column, saved []byte, separator byte) ([]byte, err
 		return nil, err
 	}
 	if _, err := column.Parse([]byte(cell)); err != nil {
+		if len(cell) > 18 && column.Type == schema.Decimal && strings.Trim(cell, "-.0123456789") == "" && strings.Count(cell, ".") <= 1 {
+			return nil, errDigits
+		}
 		return nil, hint.With(strictErr, "correct the cell; a column that may have empty cells is declared with a ?, as in number?")
 	}
 	return []byte(cell), nil
@@ -75,6 +80,25 @@ func isAmbiguous(cell string) bool {
 	mark := strings.IndexAny(digits, ".,")
 	_, err := strconv.ParseUint(digits[:max(mark, 0)]+digits[mark+1:], 10, 64)
 	return err == nil && mark >= 1 && mark <= 3 && len(digits) == mark+4 && digits[0] != '0'
+}
+
+// decimalMarks finds a file in which 1.234 cannot be taken at its word, because
+// another number has a decimal comma.
+type decimalMarks struct{ commaLine, doubtfulLine int }
+
+func (m *decimalMarks) see(number []byte, line int) error {
+	comma, point := bytes.LastIndexByte(number, ','), bytes.LastIndexByte(number, '.')
+	switch {
+	case comma > point && bytes.Count(number, []byte(",")) == 1:
+		if m.commaLine = line; m.doubtfulLine > 0 {
+			return hint.With(fmt.Errorf("has a decimal comma, so the point on line %d may separate thousands", m.doubtfulLine), hint.Of(errSeparator))
+		}
+	case point > 0 && len(number) == point+4 && isAmbiguous(string(number)):
+		if m.doubtfulLine = line; m.commaLine > 0 {
+			return hint.With(fmt.Errorf("is ambiguous, since line %d has a decimal comma", m.commaLine), hint.Of(errSeparator))
+		}
+	}
+	return nil
 }
 
 func cleanNumber(cell string, integer bool) (string, error) {
@@ -111,23 +135,27 @@ func joinNumber(negative bool, whole, fraction string, integer bool) string {
 }
 
 // cleanTime reads ISO 8601 and the usual forms of spreadsheets. A time with no
-// zone is in UTC.
+// zone is in UTC, and a date alone is its midnight.
 func cleanTime(cell string) (string, error) {
+	// Browsers and Google Sheets put a comma after the date, and a narrow space before AM.
+	date, clock, _ := strings.Cut(timeSpelling.Replace(strings.ToUpper(cell)), " ")
+	if day, rest, isISO := strings.Cut(date, "T"); isISO && clock == "" {
+		date, clock = day, rest
+	}
 	var readings []time.Time
-	for _, date := range []string{"2006-01-02T", "2006-01-02 ", "2006/1/2 ", "2.1.2006 ", "2/1/2006 ", "1/2/2006 "} {
-		for _, clock := range []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 UTC", "15:04:05", "3:04:05 PM", "15:04"} {
-			if t, err := time.Parse(date+clock, cell); err == nil {
+	for _, dateLayout := range []string{"2006-1-2", "2006/1/2", "2.1.2006", "2/1/2006", "1/2/2006"} {
+		if _, err := time.Parse(dateLayout, date); err != nil {
+			continue
+		}
+		for _, clockLayout := range []string{"15:04:05Z07:00", "15:04:05", "15:04", "", "15:04:05Z0700", "15:04:05Z07", "15:04:05 Z07:00",
+			"15:04:05 Z0700", "15:04:05 UTC", "15:04Z07:00", "3:04:05 PM", "3:04 PM"} {
+			if t, err := time.Parse(dateLayout+"T"+clockLayout, date+"T"+clock); err == nil {
 				readings = append(readings, t)
 				break
 			}
 		}
-		if len(readings) > 0 && date != "2/1/2006 " {
-			break
-		}
 	}
 	switch {
-	case len(readings) == 0 && strings.Count(cell, "/") == 2 && !strings.Contains(cell, ":"):
-		return "", errDayOrMonth
 	case len(readings) == 0:
 		return cell, nil
 	case !readings[0].Equal(readings[len(readings)-1]):
@@ -135,3 +163,5 @@ func cleanTime(cell string) (string, error) {
 	}
 	return schema.Timestamp(readings[0].UnixMilli()).String(), nil
 }
+
+var timeSpelling = strings.NewReplacer(", ", " ", "\u202f", " ", "\u00a0", " ")

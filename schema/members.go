@@ -21,10 +21,8 @@ func limitErrors(s *jsonschema.Schema) {
 	if s == nil || s.Extensions != nil {
 		return
 	}
-	var m members
-	if m.items, _ = s.Items.(*jsonschema.Schema); m.items != nil {
-		s.Items = nil
-	}
+	m := members{items: s.Items2020}
+	s.Items2020 = nil
 	if values, ok := s.AdditionalProperties.(*jsonschema.Schema); ok && len(s.Properties)+len(s.PatternProperties) == 0 {
 		m.values, s.AdditionalProperties = values, nil
 	}

@@ -18,9 +18,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
-// Files holds the JSON Schemas, each as NAME.schema.json. They are in draft 7:
-// the library checks each against its draft on every start, which for the later
-// drafts takes longer than all the rest of verifying a small bundle.
+// Files holds the JSON Schemas, in draft 2020-12, each as NAME.schema.json.
 //
 //go:embed *.schema.json
 var Files embed.FS

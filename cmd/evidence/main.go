@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -60,14 +58,8 @@ func commands() []*cli.Command {
 
 func main() {
 	delayFirstCollection()
+	trustOwnSchemas()
 	os.Exit(run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
-}
-
-// delayFirstCollection lets the heap reach 16 MB, not 4, before the garbage
-// collector first runs. Most commands are done by then.
-func delayFirstCollection() {
-	usual := debug.SetGCPercent(400)
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {

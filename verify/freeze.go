@@ -1,10 +1,12 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"evidence/internal/hint"
 	"evidence/internal/jsondiff"
 	"evidence/schema"
 )
@@ -21,8 +23,13 @@ type Freeze struct {
 // ParseFreeze reads the manifest that evidence freeze writes.
 func ParseFreeze(data []byte) (*Freeze, error) {
 	manifest, protocol, err := schema.DecodeManifest(data)
+	if problems, ok := errors.AsType[schema.Problems](err); ok {
+		for i := range problems {
+			problems[i].File = schema.FreezeFile
+		}
+	}
 	if err != nil {
-		return nil, fmt.Errorf("not a freeze: %w", err)
+		return nil, hint.With(fmt.Errorf("not a freeze: %w", err), "give the "+schema.FreezeFile+" that evidence freeze wrote, unchanged")
 	}
 	if manifest.State != schema.Frozen {
 		return nil, fmt.Errorf("not a freeze: its state is %s, not %s", manifest.State, schema.Frozen)

@@ -23,11 +23,7 @@ func checkProtocol(s *subject, p *pass) {
 		p.errorf(inManifest("/protocol_sha256"), "the protocol was edited after packing",
 			"stated %.12s…, recomputed %.12s…", s.manifest.ProtocolSHA256, digest)
 	}
-	for name, strategy := range s.protocol.Strategies.All() {
-		if w := s.workflow(strategy.Workflow); w != nil && strategy.Node != "" {
-			checkStrategy(p, name, strategy, w)
-		}
-	}
+	checkStrategies(s, p)
 	checkNodeNames(s, p)
 	checkProvenance(s, p)
 
@@ -55,9 +51,22 @@ func checkProtocol(s *subject, p *pass) {
 	}
 }
 
-func checkStrategy(p *pass, name string, strategy schema.Strategy, w *workflow.Workflow) {
+func checkStrategies(s *subject, p *pass) {
+	nodes := map[string]map[string]*workflow.Node{} // by file and name
+	for name, strategy := range s.protocol.Strategies.All() {
+		w := s.workflow(strategy.Workflow)
+		if w == nil || strategy.Node == "" {
+			continue
+		}
+		if nodes[strategy.Workflow] == nil {
+			nodes[strategy.Workflow] = w.NodesByName()
+		}
+		checkStrategy(p, name, strategy, nodes[strategy.Workflow][strategy.Node])
+	}
+}
+
+func checkStrategy(p *pass, name string, strategy schema.Strategy, node *workflow.Node) {
 	at := "/protocol/strategies/" + name
-	node := w.Node(strategy.Node)
 	if node == nil || node.Disabled() {
 		p.errorf(inManifest(at+"/node"), "write the name as the editor shows it", "%s has no enabled node %q", strategy.Workflow, strategy.Node)
 		return

@@ -68,7 +68,7 @@ func mayCall(n *workflow.Node) bool {
 }
 
 func stops(n *workflow.Node) bool {
-	return n.OnError() == workflow.StopWorkflow && n.Type() != workflow.Base+"stickyNote"
+	return n.OnError() == workflow.StopWorkflow && !n.IsNote()
 }
 
 // onlyCaller returns the one node that can have made a strategy's requests, or

@@ -47,12 +47,18 @@ const (
 	communityNode
 )
 
+// maxLocated is how many traits of a file get a line, since each is a search.
+const maxLocated = 500
+
 // surveyFile looks for workflows in any file that holds JSON, whatever its name.
 func surveyFile(f *file, scanner *secrets.Scanner) survey {
 	result := scanner.Result()
 	v := survey{secrets: result.Matches}
 	for _, w := range workflow.Find(result.JSON) {
 		v.addWorkflow(w, func(pointer string) place {
+			if len(v.traits) >= maxLocated {
+				return place{f.Name, 0, pointer}
+			}
 			inside := jsontext.Pointer(strings.TrimPrefix(pointer, w.Pointer))
 			return place{f.Name, w.JSON.At(inside).Line(), pointer}
 		})

@@ -3,6 +3,7 @@ package diff
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -56,12 +57,8 @@ func describeWorkflow(w *workflow.Workflow) string {
 }
 
 func nodes(w *workflow.Workflow) map[string]*workflow.Node {
-	byName := map[string]*workflow.Node{}
-	for _, n := range w.Nodes() {
-		if n.Type() != workflow.Base+"stickyNote" {
-			byName[n.Name()] = n
-		}
-	}
+	byName := w.NodesByName()
+	maps.DeleteFunc(byName, func(_ string, n *workflow.Node) bool { return n.IsNote() })
 	return byName
 }
 

@@ -68,9 +68,12 @@ func (p page) field(label, value string) {
 
 func (p page) bundle(path string, b *Bundle) {
 	p.row(path + ": " + cmp.Or(b.Title, "a bundle"))
-	if b.OK {
+	switch {
+	case b.OK && (b.State == schema.Verified || b.State == schema.Exploratory):
 		p.field("Verifies", "yes")
-	} else {
+	case b.OK:
+		p.field("Verifies", "it is consistent, but evidence verify fails it for its state")
+	default:
 		first := b.Errors[0]
 		p.field("Verifies", "NO, so trust nothing below; evidence verify lists why")
 		p.row("", strings.TrimPrefix(first.File+": "+first.Message, ": "))
@@ -155,7 +158,7 @@ func (p page) workflow(d Workflow) {
 }
 
 func (n Node) String() string {
-	s := n.Name + " (" + cmp.Or(n.Detail, shortType(n.Type)) + ")"
+	s := n.Name + " (" + cmp.Or(n.Detail, workflow.ShortType(n.Type)) + ")"
 	if n.Disabled {
 		s += ", disabled"
 	}

@@ -67,15 +67,16 @@ type Retry struct {
 // Describe reads a workflow from the named file.
 func Describe(file string, original *workflow.Workflow) Workflow {
 	w := original.Clone()
-	found := secrets.ScanJSON(w.JSON)
-	secrets.RedactJSON(w.JSON)
+	found := secrets.RedactJSON(w.JSON)
 	var redactor secrets.Redactor
-	redactor.Learn(found...)
+	for _, r := range found {
+		redactor.Learn(r.Match)
+	}
 
 	d := Workflow{File: redactor.Redact(file), Name: w.Name(), Active: w.Active(), Secrets: len(found)}
 	hosts, services, credentials := uses{}, uses{}, uses{}
 	for _, n := range w.AllNodes() {
-		if n.Type() == workflow.Base+"stickyNote" {
+		if n.IsNote() {
 			continue
 		}
 		d.Nodes++
@@ -84,7 +85,7 @@ func Describe(file string, original *workflow.Workflow) Workflow {
 		hosts.add(n, addresses...)
 		credentials.add(n, n.CredentialTypes()...)
 		if _, isRequest := n.Request(); n.Kind() == workflow.Network && !isRequest {
-			services.add(n, shortType(n.Type()))
+			services.add(n, workflow.ShortType(n.Type()))
 		}
 	}
 	d.Hosts, d.Services, d.CredentialTypes = hosts.sorted(), services.sorted(), credentials.sorted()
@@ -154,16 +155,19 @@ func describeSource(n *workflow.Node) string {
 	return "decided at run time, not seen here"
 }
 
-func shortType(nodeType string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(nodeType, workflow.Base), workflow.LangChain)
-}
+// maxRepeatedName cuts a node's name where it stands once for each of its hosts.
+const maxRepeatedName = 200
 
 // uses maps a name to the nodes that use it.
 type uses map[string][]string
 
 func (u uses) add(n *workflow.Node, names ...string) {
+	node := n.Name()
+	if len(node) > maxRepeatedName {
+		node = strings.ToValidUTF8(node[:maxRepeatedName], "") + "…"
+	}
 	for _, name := range names {
-		u[name] = append(u[name], n.Name())
+		u[name] = append(u[name], node)
 	}
 }
 

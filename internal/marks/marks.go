@@ -84,6 +84,9 @@ func Fill(name string, doc []byte, v Values) (filled []byte, count int, problems
 	}
 	done := 0
 	for _, m := range a.marks {
+		if out.Len() > MaxBytes {
+			break
+		}
 		if !m.replaceable(a.text[m.from:m.to]) {
 			a.fail(m.line, "move that text out of the mark", "%s %s holds other text, which filling would remove", m.kind, m.name)
 			continue
@@ -103,6 +106,10 @@ func Fill(name string, doc []byte, v Values) (filled []byte, count int, problems
 		count++
 	}
 	out.WriteString(a.text[done:])
+	if count > 0 && a.tooLarge(out.String()) {
+		a.fail(1, "mark fewer or smaller tables", "would be past the limit of %d MiB or %d lines once filled", MaxBytes>>20, MaxLines)
+		return doc, 0, a.sortedProblems()
+	}
 	return out.Bytes(), count, a.sortedProblems()
 }
 
@@ -127,7 +134,7 @@ func read(name string, doc []byte, v Values) *article {
 	if firstLine, _, _ := strings.Cut(a.text, "\n"); strings.HasSuffix(firstLine, "\r") {
 		a.newline = "\r\n"
 	}
-	if len(doc) > MaxBytes || !a.html && strings.Count(a.text, "\n") > MaxLines {
+	if a.tooLarge(a.text) {
 		a.fail(1, "move images and data into files of their own", "is past the limit of %d MiB or %d lines", MaxBytes>>20, MaxLines)
 		return a
 	}
@@ -136,6 +143,10 @@ func read(name string, doc []byte, v Values) *article {
 	}
 	a.findMarks(string(decoded), v)
 	return a
+}
+
+func (a *article) tooLarge(doc string) bool {
+	return len(doc) > MaxBytes || !a.html && strings.Count(doc, "\n") > MaxLines
 }
 
 func (m mark) replaceable(stated string) bool {

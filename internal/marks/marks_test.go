@@ -3,6 +3,7 @@ package marks
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -196,6 +197,15 @@ func TestFillLosesNoProse(t *testing.T) {
 		if got, count, problems := Fill("a.md", []byte(expand(doc)), values); string(got) != expand(doc) || count != 0 || problems == nil {
 			t.Errorf("%q became %q, with problems %v", doc, got, problems)
 		}
+	}
+}
+
+func TestFillingKeepsToTheLimits(t *testing.T) {
+	long := Values{Tables: map[string]Table{"results": {Header: []string{"n"}, Rows: slices.Repeat([][]string{{strings.Repeat("x", 1000)}}, 1000)}}}
+	doc := []byte(strings.Repeat(expand("OPENCLOSE\n"), 50_000)) // 50 GB if all were filled
+	filled, count, problems := Fill("a.md", doc, long)
+	if !bytes.Equal(filled, doc) || count != 0 || len(problems) != 1 || !strings.Contains(problems[0].Message, "once filled") {
+		t.Errorf("filled %d marks, with problems %v", count, problems)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"image"
 	"maps"
 	"slices"
-	"strings"
 
 	g "maragu.dev/gomponents"
 
@@ -62,7 +61,7 @@ func observedNodes(p *schema.Protocol, file string) map[string]bool {
 }
 
 func drawing(file string, w *workflow.Workflow, observed map[string]bool) g.Node {
-	nodes := slices.DeleteFunc(slices.Clone(w.Nodes()), func(n *workflow.Node) bool { return n.Type() == workflow.Base+"stickyNote" })
+	nodes := slices.DeleteFunc(w.Nodes(), (*workflow.Node).IsNote)
 	drawn := nodes[:min(len(nodes), maxNodes)]
 	boxes, frame := layOut(drawn)
 	connections := w.Connections()
@@ -119,7 +118,7 @@ func position(n *workflow.Node) image.Point {
 }
 
 func nodeBox(n *workflow.Node, box image.Rectangle, observed bool) g.Node {
-	selector, detail := "div.node", strings.TrimPrefix(strings.TrimPrefix(n.Type(), workflow.Base), workflow.LangChain)
+	selector, detail := "div.node", workflow.ShortType(n.Type())
 	if retry := n.Retry(); retry.Tries > 1 {
 		detail += fmt.Sprintf(", %d tries", retry.Tries)
 	}

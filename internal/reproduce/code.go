@@ -30,7 +30,7 @@ func snippets(workflows map[string]*workflow.Workflow) []snippet {
 			})
 		}
 		for _, n := range workflows[file].AllNodes() {
-			if n.Type() != workflow.Base+"stickyNote" {
+			if !n.IsNote() {
 				collect(n.Name(), n.JSON)
 			}
 		}

@@ -29,8 +29,8 @@ func Replace(root *jsontree.Value, keep func(Match) bool) []Replacement {
 }
 
 // RedactJSON puts [Redacted] in the place of every secret in a document.
-func RedactJSON(root *jsontree.Value) {
-	replace(root, func(Match) bool { return false }, func(Match) string { return Redacted })
+func RedactJSON(root *jsontree.Value) []Replacement {
+	return replace(root, func(Match) bool { return false }, func(Match) string { return Redacted })
 }
 
 func replace(root *jsontree.Value, keep func(Match) bool, name func(Match) string) []Replacement {

@@ -54,9 +54,16 @@ func cleanCell(column *schema.Column, saved []byte, separator byte) ([]byte, err
 		if len(cell) > 18 && column.Type == schema.Decimal && strings.Trim(cell, "-.0123456789") == "" && strings.Count(cell, ".") <= 1 {
 			return nil, errDigits
 		}
-		return nil, hint.With(strictErr, "correct the cell; a column that may have empty cells is declared with a ?, as in number?")
+		return nil, hint.With(strictErr, adviceOn(cell))
 	}
 	return []byte(cell), nil
+}
+
+func adviceOn(cell string) string {
+	if cell == "" {
+		return "fill it in, or remove the row if it is a total or a note; a declared column may be empty if its type ends in ?, as in number?"
+	}
+	return "write the value alone, without a unit or a remark; remove a row of units or totals"
 }
 
 // numberForms are the ways to write a number with grouped digits or either

@@ -25,6 +25,14 @@ func (n *Node) Name() string { return n.JSON.Get("name").Text() }
 // Type returns the full type, such as "n8n-nodes-base.httpRequest".
 func (n *Node) Type() string { return n.JSON.Get("type").Text() }
 
+// ShortType returns a type without its package, if that is one of n8n's own.
+func ShortType(nodeType string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(nodeType, Base), LangChain)
+}
+
+// IsNote reports whether the node is a sticky note, which does nothing.
+func (n *Node) IsNote() bool { return n.Type() == Base+"stickyNote" }
+
 // Version returns the version of the node's type, which may be fractional.
 func (n *Node) Version() float64 {
 	version, _ := n.JSON.Get("typeVersion").Float()

@@ -181,6 +181,15 @@ func (w *Workflow) Node(name string) *Node {
 	return nil
 }
 
+// NodesByName is for looking up many nodes, as [Workflow.Node] does one.
+func (w *Workflow) NodesByName() map[string]*Node {
+	byName := map[string]*Node{}
+	for _, n := range slices.Backward(w.Nodes()) {
+		byName[n.Name()] = n
+	}
+	return byName
+}
+
 // Add appends a node of that type. The parameters are any Go value that
 // marshals to a JSON object, or nil.
 func (w *Workflow) Add(name, nodeType string, version float64, parameters any) *Node {

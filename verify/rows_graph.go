@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -55,16 +54,7 @@ func (s *subject) graphs() map[string]*graph {
 }
 
 func mayCall(n *workflow.Node) bool {
-	switch {
-	case n.Disabled(), n.Trigger() != workflow.NoTrigger, n.Kind() == workflow.Local:
-		return false
-	case n.Kind() == workflow.JavaScript:
-		code := n.Parameter().Indented()
-		return slices.ContainsFunc([]string{"helpers", "fetch", "require", "import"}, func(word string) bool {
-			return bytes.Contains(code, []byte(word))
-		})
-	}
-	return true
+	return !n.Disabled() && n.Trigger() == workflow.NoTrigger && n.MayCallOut()
 }
 
 func stops(n *workflow.Node) bool {

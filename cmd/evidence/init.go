@@ -54,20 +54,17 @@ func runInit(c *cli.Context) error {
 		return err
 	}
 
-	say := func(format string, args ...any) {
-		fmt.Fprintln(c.App.Writer, output.Line(fmt.Sprintf(format, args...)))
-	}
 	for _, change := range cleaned.Changes {
-		say("%s", change)
+		output.Say(c.App.Writer, "%s", change)
 	}
 	for _, canned := range draft.Canned {
-		say("Node %q gets canned output. %s", canned.Node, canned.Reason)
+		output.Say(c.App.Writer, "Node %q gets canned output. %s", canned.Node, canned.Reason)
 	}
 	for _, caution := range append(cleaned.Cautions, draft.Warnings...) {
-		say("warning: %s", caution)
+		output.Say(c.App.Writer, "warning: %s", caution)
 	}
-	say("Wrote %s, with %s for %s.", dir, text.Count(len(draft.Scenarios), "scenario"), text.Count(len(draft.Calls), "outside call"))
-	say("Look over the input and replies in its protocol.yaml, then: evidence run %s", dir)
+	output.Say(c.App.Writer, "Wrote %s, with %s for %s.", dir, text.Count(len(draft.Scenarios), "scenario"), text.Count(len(draft.Calls), "outside call"))
+	output.Say(c.App.Writer, "Look over the input and replies in its protocol.yaml, then: evidence run %s", dir)
 	return nil
 }
 

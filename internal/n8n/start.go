@@ -135,7 +135,7 @@ func startByCommand(d draft, trigger *workflow.Node) error {
 			d.switchOff(node) // "n8n execute" would start here
 		case node.Disabled():
 		case node.Type() == respondNode:
-			if reaches(d.Workflow, trigger.Name(), node.Name()) {
+			if slices.Contains(workflow.Walk([]string{trigger.Name()}, d.Children), node.Name()) {
 				return hint.With(fmt.Errorf("node %q answers a request, and n8n's command line has none", node.Name()), useServer)
 			}
 		case callsItself(node):
@@ -155,17 +155,4 @@ func startByCommand(d draft, trigger *workflow.Node) error {
 	})
 	d.Connect(workflow.Connection{From: startNode, To: inputNode})
 	return nil
-}
-
-// reaches reports whether items can flow from one node to another.
-func reaches(w *workflow.Workflow, from, to string) bool {
-	seen := []string{from}
-	for i := 0; i < len(seen); i++ {
-		for _, child := range w.Children(seen[i]) {
-			if !slices.Contains(seen, child) {
-				seen = append(seen, child)
-			}
-		}
-	}
-	return slices.Contains(seen, to)
 }

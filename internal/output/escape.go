@@ -1,6 +1,8 @@
 package output
 
 import (
+	"fmt"
+	"io"
 	"strings"
 	"unicode"
 
@@ -16,6 +18,11 @@ func Line(s string) string {
 		return s[:len(s)-len(rest)] + `\` + rest
 	}
 	return s
+}
+
+// Say writes one [Line], whose arguments may come from a stranger.
+func Say(w io.Writer, format string, args ...any) {
+	fmt.Fprintln(w, Line(fmt.Sprintf(format, args...)))
 }
 
 // isBlank includes invisible characters, which the runner's comparison skips.

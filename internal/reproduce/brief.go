@@ -2,7 +2,6 @@ package reproduce
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -62,7 +61,7 @@ type briefing struct{ *bufio.Writer }
 
 // line writes one line, whose arguments may come from a stranger.
 func (b briefing) line(format string, args ...any) {
-	fmt.Fprintln(b, output.Line(fmt.Sprintf(format, args...)))
+	output.Say(b, format, args...)
 }
 
 // code writes each line behind a bar, so that none can pass for one of ours, and

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"evidence/internal/output"
 	"evidence/internal/text"
 	"evidence/schema"
 )
@@ -85,15 +86,15 @@ func (n *Notes) WriteCalls(w io.Writer, protocol *schema.Protocol) {
 	if len(cells) == 0 {
 		return
 	}
-	say(w, "Calls in the first repetition:")
+	output.Say(w, "Calls in the first repetition:")
 	for _, cell := range cells {
-		say(w, "  %v", cell)
+		output.Say(w, "  %v", cell)
 		writeCalls(w, n.calls[cell])
 		if first := n.failures[cell]; first.repetition == 1 {
-			say(w, "    n8n: %s", first.message)
+			output.Say(w, "    n8n: %s", first.message)
 		}
 	}
-	say(w, "")
+	output.Say(w, "")
 }
 
 func writeCalls(w io.Writer, calls []call) {
@@ -105,13 +106,13 @@ func writeCalls(w io.Writer, calls []call) {
 		if c.times > 1 {
 			times = fmt.Sprintf("  (%d times)", c.times)
 		}
-		say(w, "  %s %-7s  %s%s", mark, reply, c.target, times)
+		output.Say(w, "  %s %-7s  %s%s", mark, reply, c.target, times)
 	}
 	switch {
 	case len(calls) == 0:
-		say(w, "    no calls")
+		output.Say(w, "    no calls")
 	case len(calls) > maxNoted:
-		say(w, "    and more: see %s", schema.RequestsFile)
+		output.Say(w, "    and more: see %s", schema.RequestsFile)
 	}
 }
 
@@ -119,23 +120,23 @@ func writeCalls(w io.Writer, calls []call) {
 // summary, which is nil if there are none.
 func (n *Notes) WriteWarnings(w io.Writer, summary *schema.Summary) {
 	for _, target := range slices.Sorted(maps.Keys(n.refused)) {
-		say(w, "warning: refused %s to %s", text.Count(n.refused[target], "call"), target)
+		output.Say(w, "warning: refused %s to %s", text.Count(n.refused[target], "call"), target)
 	}
 	if len(n.refused) > 0 {
-		say(w, "  hint: no script covers these; add replies under http or smtp in the protocol")
+		output.Say(w, "  hint: no script covers these; add replies under http or smtp in the protocol")
 	}
 	for _, target := range n.strays {
-		say(w, "warning: refused %s, which came from no addressed node and is in no observation", target)
+		output.Say(w, "warning: refused %s, which came from no addressed node and is in no observation", target)
 	}
 	if n.cleanUp != nil {
-		say(w, "warning: %v", n.cleanUp)
+		output.Say(w, "warning: %v", n.cleanUp)
 	}
 	switch {
 	case summary == nil:
 	case len(summary.Mismatches) > 0:
 		n.explain(w, summary.Mismatches)
 	case summary.State == schema.Exploratory && len(n.strained) > 0:
-		say(w, "warning: in %s, n8n ran late by enough to miss a timeout; do not adopt these results", text.Count(len(n.strained), "observation"))
+		output.Say(w, "warning: in %s, n8n ran late by enough to miss a timeout; do not adopt these results", text.Count(len(n.strained), "observation"))
 	}
 }
 
@@ -145,11 +146,11 @@ func (n *Notes) explain(w io.Writer, mismatches []schema.Mismatch) {
 		allStrained = allStrained && n.strained[m.Observation]
 		if first := n.failures[m.Cell]; first.repetition == m.Repetition && !told[m.Cell] {
 			told[m.Cell] = true
-			say(w, "n8n in %v: %s", m.Observation, first.message)
+			output.Say(w, "n8n in %v: %s", m.Observation, first.message)
 		}
 	}
 	if allStrained {
-		say(w, "note: load on this machine is the likely cause: in each mismatch, n8n ran late by enough to miss a timeout")
-		say(w, "  hint: lower --parallel, or run when the machine is idle; the next bundle will list this attempt")
+		output.Say(w, "note: load on this machine is the likely cause: in each mismatch, n8n ran late by enough to miss a timeout")
+		output.Say(w, "  hint: lower --parallel, or run when the machine is idle; the next bundle will list this attempt")
 	}
 }

@@ -48,6 +48,17 @@ type Remote struct {
 	Host   string
 }
 
+// Preview returns what [Run] would execute, and the options with their defaults
+// filled in. It refuses what Run would, and starts nothing.
+func Preview(e *experiment.Experiment, options Options) (*plan.Plan, Options, error) {
+	trials, err := plan.New(e.Protocol, e.Workflows)
+	if err != nil {
+		return nil, options, err
+	}
+	options, err = options.settle(e, trials)
+	return trials, options, err
+}
+
 // settle fills in the defaults, and refuses what cannot be done.
 func (o Options) settle(e *experiment.Experiment, trials *plan.Plan) (Options, error) {
 	protocol := e.Protocol

@@ -6,14 +6,7 @@ import (
 	"os"
 
 	"golang.org/x/term"
-
-	"evidence/internal/output"
 )
-
-// say writes a line that may hold text from a stranger's experiment.
-func say(w io.Writer, format string, args ...any) {
-	fmt.Fprintln(w, output.Line(fmt.Sprintf(format, args...)))
-}
 
 // progress counts observations: in place on a terminal, and else in a line for
 // each fifth of the run.

@@ -18,6 +18,7 @@ import (
 	"evidence/internal/n8n"
 	"evidence/internal/n8n/catalog"
 	"evidence/internal/n8n/install"
+	"evidence/internal/output"
 	"evidence/internal/runner/credential"
 	"evidence/internal/runner/plan"
 	"evidence/internal/runner/scrub"
@@ -143,9 +144,9 @@ func (s *stage) announce() {
 		return
 	}
 	if !s.addressed() {
-		say(s.options.Progress, "Intercepting all connections, because %s", s.plan.Intercepted)
+		output.Say(s.options.Progress, "Intercepting all connections, because %s", s.plan.Intercepted)
 	}
-	say(s.options.Progress, "Starting n8n %s (%s driver)", s.install.Version, s.options.Driver)
+	output.Say(s.options.Progress, "Starting n8n %s (%s driver)", s.install.Version, s.options.Driver)
 }
 
 // startStations starts n8n and loads the workflows. The catalogue is read meanwhile.

@@ -27,11 +27,11 @@ func (d *Draft) findCanned(g *graph) {
 		if reason == "" || n.Disabled() {
 			continue
 		}
-		if n.Trigger() != workflow.NoTrigger && len(g.Parents(n.Name())) > 0 {
+		if n.Trigger() != workflow.NoTrigger && slices.ContainsFunc(g.Connections(), func(c workflow.Connection) bool { return c.To == n.Name() }) {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("node %q is a trigger with an input, which a rehearsal cannot replace; disconnect that input", n.Name()))
 		}
 		// A model, memory or tool has no output of its own, so whatever uses it gives way.
-		for _, name := range walk([]string{n.Name()}, func(name string) []string { return g.users[name] }) {
+		for _, name := range workflow.Walk([]string{n.Name()}, func(name string) []string { return g.users[name] }) {
 			isCanned := func(c Canned) bool { return c.Node == name }
 			if g.users[name] != nil || g.Node(name).Trigger() != workflow.NoTrigger || slices.ContainsFunc(d.Canned, isCanned) {
 				continue

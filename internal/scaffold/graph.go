@@ -41,17 +41,3 @@ func newGraph(w *workflow.Workflow) *graph {
 
 // Node is the workflow's own method, without the search.
 func (g *graph) Node(name string) *workflow.Node { return g.nodes[name] }
-
-// walk returns, once each and nearest first, the names that next leads to from
-// those given, which are included.
-func walk(from []string, next func(string) []string) []string {
-	var names []string
-	seen := map[string]bool{}
-	for queue := append([]string(nil), from...); len(queue) > 0; queue = queue[1:] {
-		if name := queue[0]; !seen[name] {
-			seen[name] = true
-			names, queue = append(names, name), append(queue, next(name)...)
-		}
-	}
-	return names
-}

@@ -71,13 +71,13 @@ func parseField(steps string) field {
 // sample adds to item the fields that the workflow reads of a node's output.
 func (g *graph) sample(node string, item *jsontree.Value) *jsontree.Value {
 	fields := slices.Clone(g.readOf[node])
-	readers := walk(g.children[node], func(name string) []string {
+	readers := workflow.Walk(g.children[node], func(name string) []string {
 		if passesItemsOn(g.Node(name)) {
 			return slices.Concat(g.children[name], g.parts[name])
 		}
 		return nil
 	})
-	for _, reader := range walk(readers, func(name string) []string { return g.parts[name] }) {
+	for _, reader := range workflow.Walk(readers, func(name string) []string { return g.parts[name] }) {
 		fields = append(fields, g.readsInput[reader]...)
 		if passesItemsOn(g.Node(reader)) {
 			fields = append(fields, g.readOf[reader]...)

@@ -28,7 +28,7 @@ func (l *lockedWriter) Write(p []byte) (int, error) {
 
 // say prints a line that may hold a stranger's text.
 func (s *Session) say(format string, args ...any) {
-	fmt.Fprintln(s.out, output.Line(fmt.Sprintf(format, args...)))
+	output.Say(s.out, format, args...)
 }
 
 func (s *Session) announce(mailbox *fixtures.Port) {

@@ -112,7 +112,7 @@ func TestCopyForRealHosts(t *testing.T) {
 		t.Errorf("got %s from %s", got, urlOf(w, "B"))
 	}
 	session.Close()
-	if !w.Node("A").Disabled() || w.ID() != "" || w.JSON.Get("pinData", "Go", "0", "json", "order").Text() != "7" {
+	if !w.Node("A").Disabled() || w.JSON.Get("id") != nil || w.JSON.Get("pinData", "Go", "0", "json", "order").Text() != "7" {
 		t.Errorf("want A disabled, no id and the input pinned in:\n%s", w.Marshal())
 	}
 	wantOutput(t, &out, "copy.json, a copy of workflow.json that .* is addressed to the fixtures", `attempt 2  200 +GET b.invalid/$`)

@@ -36,21 +36,26 @@ func (w *Workflow) Connections() []Connection {
 	return all
 }
 
-// Parents returns the names of the nodes that send items straight to a node.
-func (w *Workflow) Parents(name string) []string {
-	return w.neighbours(func(c Connection) (string, bool) { return c.From, c.To == name })
-}
-
 // Children returns the names of the nodes that a node sends items straight to.
 func (w *Workflow) Children(name string) []string {
-	return w.neighbours(func(c Connection) (string, bool) { return c.To, c.From == name })
-}
-
-func (w *Workflow) neighbours(pick func(Connection) (string, bool)) []string {
 	var names []string
 	for _, c := range w.Connections() {
-		if name, ok := pick(c); ok && c.Type == Main && !slices.Contains(names, name) {
-			names = append(names, name)
+		if c.From == name && c.Type == Main && !slices.Contains(names, c.To) {
+			names = append(names, c.To)
+		}
+	}
+	return names
+}
+
+// Walk returns, once each and nearest first, the names that next leads to from
+// those given, which are included.
+func Walk(from []string, next func(name string) []string) []string {
+	var names []string
+	seen := map[string]bool{}
+	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !seen[name] {
+			seen[name] = true
+			names, queue = append(names, name), append(queue, next(name)...)
 		}
 	}
 	return names
@@ -77,25 +82,4 @@ func (w *Workflow) Connect(c Connection) {
 		Type  string `json:"type"`
 		Index int    `json:"index"`
 	}{c.To, c.Type, c.Input})
-}
-
-// Remove takes a node out, with every connection from or to it.
-func (w *Workflow) Remove(name string) {
-	removeWhere(w.JSON.Get("nodes"), "name", name)
-	w.JSON.Get("connections").Delete(name)
-	for _, from := range w.JSON.Get("connections").Members() {
-		for _, kind := range from.Value.Members() {
-			for _, slot := range kind.Value.Items() {
-				removeWhere(slot, "node", name)
-			}
-		}
-	}
-}
-
-func removeWhere(array *jsontree.Value, member, text string) {
-	for i, item := range slices.Backward(array.Items()) {
-		if item.Get(member).Text() == text {
-			array.Delete(strconv.Itoa(i))
-		}
-	}
 }

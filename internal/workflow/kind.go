@@ -1,6 +1,9 @@
 package workflow
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The prefixes of the node types that ship with n8n.
 const (
@@ -88,6 +91,18 @@ func (n *Node) Kind() Kind {
 		return Local
 	}
 	return Network
+}
+
+// MayCallOut reports whether the node, if it runs, could make a request. Code is
+// judged by the words in it, so this is no safeguard: the socket guard is.
+func (n *Node) MayCallOut() bool {
+	if n.Kind() != JavaScript {
+		return n.Kind() != Local
+	}
+	code := string(n.Parameter().Indented())
+	return slices.ContainsFunc([]string{"helpers", "fetch", "require", "import"}, func(word string) bool {
+		return strings.Contains(code, word)
+	})
 }
 
 // Trigger says how a node starts an execution.

@@ -125,9 +125,6 @@ func (w *Workflow) Clone() *Workflow {
 	return &Workflow{JSON: w.JSON.Clone(), Pointer: w.Pointer, depth: w.depth}
 }
 
-// ID returns the workflow's id, which may be missing or written as a number.
-func (w *Workflow) ID() string { return w.JSON.Get("id").Text() }
-
 // Name returns the workflow's name, which may be missing.
 func (w *Workflow) Name() string { return w.JSON.Get("name").Text() }
 

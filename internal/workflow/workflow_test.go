@@ -45,12 +45,10 @@ func equal[T any](t *testing.T, got, want T) {
 
 func TestReadsOddExports(t *testing.T) {
 	w := mustParse(t, oddities)
-	equal(t, w.ID(), "7")
 	equal(t, w.Active(), false)
 	equal(t, w.Node("Hook").Version(), 2.1)
 	equal(t, w.Node("Mail").Credentials(), []Credential{{Type: "smtp", Name: "Ann's mail"}})
 	equal(t, w.Node("Mail").OnError(), ContinueRegularOutput)
-	equal(t, w.Parents("Mail"), []string{"Hook"})
 	equal(t, w.Connections(), []Connection{{"Hook", "Mail", Main, 1, 0}, {"Model", "Mail", "ai_languageModel", 0, 0}})
 	if want := "\"z\": 1.50,\n        \"a\": \"\\ud83d\"\n"; !bytes.Contains(w.Marshal(), []byte(want)) {
 		t.Errorf("order, number or string not kept:\n%s", w.Marshal())
@@ -128,8 +126,7 @@ func TestEditing(t *testing.T) {
 	equal(t, w.Children("Hook"), []string{"Next", "Mail"})
 	equal(t, w.Node("Mail").Credentials(), nil)
 	equal(t, w.Node("Next").Parameter("options", "dotNotation").Text(), "false")
-	w.Remove("Mail")
-	equal(t, w.Connections(), []Connection{{"Hook", "Next", Main, 0, 0}, {"Next", "Model", Main, 2, 0}})
+	equal(t, Walk([]string{"Hook"}, w.Children), []string{"Hook", "Next", "Mail", "Model"})
 	equal(t, original.Marshal(), mustParse(t, oddities).Marshal())
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 
 	"evidence/internal/workflow"
@@ -52,7 +51,7 @@ func callOf(n *workflow.Node) (Call, bool) {
 	case workflow.Local:
 		return Call{}, false
 	case workflow.JavaScript:
-		return Call{Node: n, Obstacle: "has code that may call out"}, mayCallOut(n)
+		return Call{Node: n, Obstacle: "has code that may call out"}, n.MayCallOut() && n.JSON.Get("notes").Text() != cannedNote
 	case workflow.SubWorkflow:
 		inline, _ := n.Inline()
 		source, _ := n.Source()
@@ -60,18 +59,6 @@ func callOf(n *workflow.Node) (Call, bool) {
 			source == workflow.FromInline && (inline == nil || len(Calls(inline)) > 0)
 	}
 	return Call{Node: n, Obstacle: "chooses its own address"}, true
-}
-
-// mayCallOut only chooses between two safe ways to run: the socket guard
-// refuses whatever it overlooks.
-func mayCallOut(n *workflow.Node) bool {
-	if n.JSON.Get("notes").Text() == cannedNote {
-		return false
-	}
-	code := string(n.Parameter().Indented())
-	return slices.ContainsFunc([]string{"helpers", "fetch", "require", "import("}, func(word string) bool {
-		return strings.Contains(code, word)
-	})
 }
 
 func httpCall(n *workflow.Node, written string) Call {

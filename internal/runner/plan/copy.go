@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"evidence/internal/hint"
 	"evidence/internal/jsontree"
@@ -110,11 +109,8 @@ func Reachable(w *workflow.Workflow, starts []string, canned map[string]schema.I
 		}
 	}
 	reached := map[string]bool{}
-	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
-		if name := queue[0]; !reached[name] {
-			reached[name] = true
-			queue = append(queue, next[name]...)
-		}
+	for _, name := range workflow.Walk(starts, func(name string) []string { return next[name] }) {
+		reached[name] = true
 	}
 	return reached
 }

@@ -236,7 +236,7 @@ func TestMistakesInTheProtocol(t *testing.T) {
 	}
 
 	w := build(t, node{name: "Hook", kind: "webhook", from: "nowhere"})
-	w.Remove("Start")
+	w.Node("Start").JSON.Set("disabled", true)
 	if _, err := planned(t, "", w); !strings.Contains(hint.Of(err), `"Hook"`) {
 		t.Errorf("got %v, want a hint that names the trigger", err)
 	}

@@ -23,6 +23,7 @@ type examiner struct {
 	rows *dataset.Set
 	own  bool // the rows are complete in form, as our runner writes them
 	run  schema.Provenance
+	ends earlyEnds
 
 	graphs  map[string]*graph         // by file
 	scripts map[string]*script.Script // by scenario
@@ -40,7 +41,7 @@ func checkRows(s *subject, p *pass) {
 	}
 	rows := s.tables.Rows
 	e := &examiner{
-		pass: p, s: s, rows: rows, own: !s.fromElsewhere(),
+		pass: p, s: s, rows: rows, own: !s.fromElsewhere(), ends: s.earlyEnds(),
 		graphs: s.graphs(), scripts: map[string]*script.Script{},
 		hasRequestCounter: rows.Runs.Has("requests") && rows.Requests.Present(),
 		hasRecordCounter:  rows.Runs.Has("records") && rows.Records.Present(),
@@ -143,7 +144,7 @@ func (e *examiner) checkEnding(o *dataset.Observation, scenario *schema.Scenario
 		contradiction = fmt.Sprintf("%d of %d executions were stopped", run.Stopped, scenario.Executions)
 	case run.Stopped > 0 && !run.Failed:
 		contradiction = "an execution was stopped, and the outcome is success"
-	case run.Stopped > 0 && !e.fitsInRun(e.s.protocol.TimeLimit().Milliseconds()):
+	case run.Stopped > 0 && !e.ends.waits && !e.fitsInRun(e.s.protocol.TimeLimit().Milliseconds()):
 		contradiction = "an execution was stopped, but the whole run was shorter than the time limit"
 	case !e.fitsInRun(int64(run.DurationMS) / int64(scenario.Executions)):
 		contradiction = fmt.Sprintf("duration_ms is %d, longer than the whole run", run.DurationMS)

@@ -3,9 +3,11 @@ package verify
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"evidence/internal/jsontree"
 	"evidence/internal/workflow"
 	"evidence/schema"
 )
@@ -21,7 +23,7 @@ type caller struct {
 	isMail    bool
 
 	// direct is set if every request goes to the node's URL, none to a login or
-	// proxy. Each target then begins with targetStart.
+	// proxy. Each target then begins with targetStart, which may be "".
 	direct      bool
 	targetStart string
 
@@ -59,7 +61,7 @@ func findCaller(g *graph, scenario schema.Scenario, strategy schema.Strategy, ex
 		timeoutMS:    request.TimeoutMS,
 		isMail:       isMail,
 		direct:       isHTTP && node.Parameter("authentication").Empty() && node.Parameter("options", "proxy").Empty(),
-		targetStart:  targetStart(request),
+		targetStart:  targetStart(node, request),
 		answersForIt: strategy.Node != "" || node.OnError() == workflow.StopWorkflow,
 		statusFails:  neverError == nil || neverError.Text() == "false",
 		parsesFreely: node.Parameter("options", "response").Empty(),
@@ -69,7 +71,10 @@ func findCaller(g *graph, scenario schema.Scenario, strategy schema.Strategy, ex
 
 // targetStart returns as much of a request's target as the workflow fixes: all
 // of a plain URL, and the host of one whose path an expression completes.
-func targetStart(request workflow.Request) string {
+func targetStart(node *workflow.Node, request workflow.Request) string {
+	if maySetHost(node) {
+		return ""
+	}
 	written, _, computed := strings.Cut(strings.TrimPrefix(request.URL, "="), "{{")
 	u, err := url.Parse(written)
 	if err != nil || workflow.IsExpression(request.Method) || u.Path == "" || !plainURL().MatchString(u.Host+u.EscapedPath()) {
@@ -82,6 +87,16 @@ func targetStart(request workflow.Request) string {
 		return request.Method + " " + u.Hostname() // which may or may not be the scheme's default
 	}
 	return request.Method + " " + u.Host + u.Path
+}
+
+// maySetHost reports whether the node may send a Host header of its own, under
+// which the request is then logged.
+func maySetHost(node *workflow.Node) bool {
+	return !node.Parameter("jsonHeaders").Empty() ||
+		slices.ContainsFunc(node.Parameter("headerParameters", "parameters").Items(), func(header *jsontree.Value) bool {
+			name := header.Get("name").Text()
+			return strings.EqualFold(name, "host") || strings.HasPrefix(name, "=")
+		})
 }
 
 // plainURL matches a host and path that no client would spell differently.

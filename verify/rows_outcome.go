@@ -53,7 +53,7 @@ func isHarmless(reply *schema.Reply) bool {
 // checkOutcome holds n8n's outcome and duration against what the fixture answered.
 func (e *examiner) checkOutcome(o *dataset.Observation, c *caller, replies []schema.Reply) {
 	run := &o.Runs[0]
-	if len(replies) == 0 || run.Stopped > 0 || !c.answersForIt || !oneRequestPerTry(o, c, replies) {
+	if len(replies) == 0 || e.mayBeCutShort(run) || !c.answersForIt || !oneRequestPerTry(o, c, replies) {
 		return
 	}
 	e.timed++

@@ -132,26 +132,40 @@ func (r *replay) checkRecords(o *dataset.Observation, scripted bool) {
 			r.errorf(atLine(schema.RecordsFile, record.Line), hintCommit, "%v: the record of request %d %s", o.Observation, record.RequestSeq, fault)
 		}
 	}
+	hungUp := r.mayHaveHungUp(o)
 	for i, due := range r.due {
 		request := &o.Requests[i]
-		// A stopped execution may have broken off between RCPT and DATA.
-		excused := o.Runs[0].Stopped > 0 && r.route(request.Target).isRecipient
-		if due != "" && !excused && len(o.RecordsOf(request.Seq)) == 0 {
+		if due != "" && len(o.RecordsOf(request.Seq)) == 0 && (!hungUp || !r.route(request.Target).isRecipient) {
 			r.errorf(atLine(schema.RequestsFile, request.Line), hintCommit, "%v: request %d commits, and has no record", o.Observation, request.Seq)
 		}
 	}
 }
 
+// mayHaveHungUp reports whether a mail client had cause to leave between RCPT
+// and DATA, so that a recipient was accepted and got no message.
+func (r *replay) mayHaveHungUp(o *dataset.Observation) bool {
+	for i := range r.replies {
+		if r.replies[i].DelayMS > 0 && !script.AtData(r.replies[i]) && r.route(o.Requests[i].Target).isRecipient {
+			return true
+		}
+	}
+	return r.mayBeCutShort(&o.Runs[0])
+}
+
 // checkRecordCounter stands in for checkRecords where rows from elsewhere count
 // their records and do not list them.
 func (r *replay) checkRecordCounter(o *dataset.Observation) {
-	run, due := &o.Runs[0], int32(0)
-	for _, state := range r.due {
-		if state != "" {
-			due++
+	run, hungUp := &o.Runs[0], r.mayHaveHungUp(o)
+	var due, certain int32
+	for i, state := range r.due {
+		if state == "" {
+			continue
+		}
+		if due++; !hungUp || !r.route(o.Requests[i].Target).isRecipient {
+			certain++
 		}
 	}
-	if run.Records > due || (run.Records < due && run.Stopped == 0) {
+	if run.Records > due || run.Records < certain {
 		r.errorf(atLine(schema.RunsFile, run.Line), hintCommit, "%v: records is stated as %d, and its requests commit %d", o.Observation, run.Records, due)
 	}
 }

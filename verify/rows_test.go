@@ -223,3 +223,18 @@ func TestAFindingAboutAHugeCellStaysShort(t *testing.T) {
 		t.Errorf("the message has %d bytes", len(message))
 	}
 }
+
+// A client may give up while it waits for the reply to RCPT, and then sends no message.
+func TestAMailClientMayHangUp(t *testing.T) {
+	f := forge("smtp-retry")
+	f.expectNothing()
+	f.drop(records, "strategy=batch, target=retry@example.invalid")
+	f.edit(runs, "strategy=batch", "records=2")
+	for reply, want := range map[string]bool{`{"delay_ms": 5}`: true, `{"delay_ms": 5, "at": "data"}`: false, `{}`: false} {
+		f.set(manifest, "/protocol/scenarios/transient/smtp", `{"*": [{}], "retry@example.invalid": [{"status": 450}, `+reply+`]}`)
+		f.rederive()
+		if report := f.verify(verify.Options{}); report.OK != want {
+			t.Errorf("with the reply %s: passed is %v, want %v: %+v", reply, report.OK, want, report.Findings)
+		}
+	}
+}

@@ -12,14 +12,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"evidence/internal/workflow"
 )
 
-const (
-	pageSize = "100"
-
-	// shortestParking is the shortest wait for which n8n parks an execution.
-	shortestParking = 65 * time.Second
-)
+const pageSize = "100"
 
 // listed is an execution in a list from the API.
 type listed struct {
@@ -54,7 +51,7 @@ func (e *listed) over(deadline time.Time) bool {
 	}
 	// A caller is parked for ever while its sub-workflow is, and wakes with it.
 	if e.WaitTill.Year() >= 3000 {
-		return time.Until(deadline) < shortestParking
+		return time.Until(deadline) < workflow.ShortestParking
 	}
 	return e.WaitTill.After(deadline) || time.Now().After(deadline)
 }

@@ -97,8 +97,8 @@ func prepare(given Workflow, addStart func(draft, *workflow.Node) error, lenienc
 
 	settings := d.settle("all")
 	d.loaded.timeout = d.loaded.limit
-	if own, _ := settings.Get("executionTimeout").Float(); own > 0 && own < d.loaded.limit.Seconds() {
-		d.loaded.timeout = time.Duration(own * float64(time.Second))
+	if own := d.Timeout(); own > 0 && own < d.loaded.limit {
+		d.loaded.timeout = own
 	} else {
 		settings.Set("executionTimeout", (d.loaded.limit + lenience).Seconds())
 	}

@@ -47,23 +47,10 @@ func (d *Draft) findCanned(g *graph) {
 
 // longWait says why an execution would stand still at a node, or returns "".
 func longWait(n *workflow.Node) string {
-	if n.Parameter("operation").Text() == "sendAndWait" || n.Type() == workflow.Base+"form" {
-		return "waits for a person"
-	}
-	if n.Type() != workflow.Base+"wait" {
-		return ""
-	}
-	if resume := n.Parameter("resume").Text(); resume != "" && resume != "timeInterval" {
-		return "waits for an event or a date"
-	}
-	unit, amount := "seconds", 5.0
-	if n.Version() < 1.1 {
-		unit, amount = "hours", 1
-	}
-	if written, ok := n.Parameter("amount").Float(); ok {
-		amount = written
-	}
-	if cmp.Or(n.Parameter("unit").Text(), unit) != "seconds" || amount > longestWait.Seconds() {
+	switch wait, _ := n.Wait(); {
+	case wait == workflow.Indefinitely:
+		return "waits for a person, an event or a date"
+	case wait > longestWait:
 		return "waits longer than a rehearsal should take"
 	}
 	return ""

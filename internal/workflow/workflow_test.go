@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"evidence/internal/hint"
@@ -252,4 +254,26 @@ func FuzzParse(f *testing.F) {
 		equal(t, again.Strip(), nil)
 		equal(t, again.Marshal(), w.Marshal())
 	})
+}
+
+func TestWait(t *testing.T) {
+	for _, test := range []struct {
+		kind       string
+		version    float64
+		parameters string
+		wait       time.Duration
+		fixed      bool
+	}{
+		{"set", 3, `{"amount": 7}`, 0, true},
+		{"wait", 1, `{}`, time.Hour, true},
+		{"wait", 1.1, `{"amount": 1.5, "unit": "minutes"}`, 90 * time.Second, true},
+		{"wait", 1.1, `{"amount": "={{ $json.after }}"}`, 5 * time.Second, false},
+		{"wait", 1.1, `{"resume": "webhook"}`, Indefinitely, true},
+		{"slack", 2, `{"operation": "sendAndWait"}`, Indefinitely, true},
+	} {
+		wait, fixed := mustParse(t, oddities).Add("A", Base+test.kind, test.version, jsontext.Value(test.parameters)).Wait()
+		if wait != test.wait || fixed != test.fixed {
+			t.Errorf("%+v: got %v, %v", test, wait, fixed)
+		}
+	}
 }

@@ -238,3 +238,11 @@ func TestAMailClientMayHangUp(t *testing.T) {
 		}
 	}
 }
+
+func TestANodeMayNameAnotherHost(t *testing.T) {
+	f := forge("http-retry")
+	f.edit(requests, "strategy=no_retry", "target=GET other.invalid/")
+	f.replace("workflow.json", `"url":`, `"sendHeaders": true, "headerParameters": {"parameters": [{"name": "Host", "value": "other.invalid"}]}, "url":`)
+	f.rederive()
+	wantPass(t, f.verify(verify.Options{}))
+}

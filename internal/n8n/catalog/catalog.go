@@ -67,11 +67,11 @@ type Credential struct {
 
 // Field is a field of a credential.
 type Field struct {
-	Name     string
-	Type     string // "string", "number", "boolean", "options", "hidden", "json" ...
-	Default  jsontext.Value
-	Required bool
-	Password bool
+	Name        string
+	Type        string // "string", "number", "boolean", "options", "hidden", "json" ...
+	Default     jsontext.Value
+	Required    bool
+	Placeholder string // the example that the editor shows
 }
 
 type credentialType struct {
@@ -82,9 +82,7 @@ type credentialType struct {
 		Type        string         `json:"type"`
 		Default     jsontext.Value `json:"default"`
 		Required    bool           `json:"required"`
-		TypeOptions struct {
-			Password bool `json:"password"`
-		} `json:"typeOptions"`
+		Placeholder string         `json:"placeholder"`
 	} `json:"properties"`
 }
 
@@ -104,7 +102,7 @@ func (c *Catalog) Credential(name string) (Credential, bool) {
 	credential := Credential{Name: name, Extends: lineage[1:]}
 	for _, ancestor := range slices.Backward(lineage) {
 		for _, p := range c.credentials[ancestor].Properties {
-			field := Field{p.Name, p.Type, p.Default, p.Required, p.TypeOptions.Password}
+			field := Field{p.Name, p.Type, p.Default, p.Required, p.Placeholder}
 			if i := slices.IndexFunc(credential.Fields, func(f Field) bool { return f.Name == p.Name }); i >= 0 {
 				credential.Fields[i] = field
 			} else {

@@ -55,7 +55,7 @@ func TestCatalog(t *testing.T) {
 		for _, field := range gmail.Fields {
 			fields[field.Name] = field
 		}
-		if secret := fields["clientSecret"]; !secret.Password || !secret.Required {
+		if secret := fields["clientSecret"]; !secret.Required {
 			t.Errorf("clientSecret is %+v", secret)
 		}
 		if grant := fields["grantType"]; grant.Type != "hidden" || string(grant.Default) != `"authorizationCode"` {

@@ -164,7 +164,7 @@ func dataFor(described catalog.Credential) fields {
 	for _, field := range described.Fields {
 		switch {
 		case field.Type == "string" && jsontree.Of(field.Default).Empty():
-			data[field.Name] = valueFor(described.Name, field.Name)
+			data[field.Name] = valueFor(described.Name, field)
 		case field.Required:
 			data[field.Name] = field.Default
 		}
@@ -178,8 +178,8 @@ func dataFor(described catalog.Credential) fields {
 	return data
 }
 
-func valueFor(kind, field string) string {
-	name := strings.ToLower(field)
+func valueFor(kind string, field catalog.Field) string {
+	name := strings.ToLower(field.Name)
 	ends := func(suffixes ...string) bool {
 		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 	}
@@ -187,7 +187,7 @@ func valueFor(kind, field string) string {
 	switch {
 	case ends("accesstokenurl"):
 		return "https://" + host + "/token"
-	case ends("url", "uri", "endpoint", "server"):
+	case ends("url", "uri", "endpoint", "server"), strings.HasPrefix(field.Placeholder, "http"): // Jira's "domain" is a URL
 		return "https://" + host
 	case ends("subdomain"):
 		return "synthetic"

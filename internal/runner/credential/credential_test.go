@@ -56,12 +56,13 @@ func TestValuesAreFake(t *testing.T) {
 	}
 	described.Fields = append(described.Fields,
 		catalog.Field{Name: "server", Type: "string", Default: jsontext.Value(`"https://default.invalid"`)},
+		catalog.Field{Name: "domain", Type: "string", Default: jsontext.Value(`""`), Placeholder: "https://you.shop.invalid"},
 		catalog.Field{Name: "port", Type: "number", Default: jsontext.Value(`443`), Required: true},
 		catalog.Field{Name: "sessionToken", Type: "hidden"})
 
 	data := dataFor(described)
 	want := fields{
-		"baseUrl": "https://shop.invalid", "host": "shop.invalid", "subdomain": "synthetic",
+		"baseUrl": "https://shop.invalid", "domain": "https://shop.invalid", "host": "shop.invalid", "subdomain": "synthetic",
 		"email": "synthetic@example.invalid", "clientSecret": Secret, "scope": "", "port": jsontext.Value(`443`),
 		"oauthTokenData": fields{"access_token": Secret, "refresh_token": Secret, "token_type": "Bearer"},
 	}

@@ -18,6 +18,7 @@ const maxNoted = 100
 // None of it goes into a row.
 type Notes struct {
 	strays  []string // targets that an addressed run refused outside any observation
+	unmet   []string // a sentence for each cell whose scripted trouble no call met
 	cleanUp error    // set if something that the run made could not be removed
 
 	calls    map[schema.Cell][]call // of the first repetition
@@ -50,6 +51,9 @@ func (n *Notes) note(o *observed) {
 	id := o.run.Observation
 	if o.strained {
 		n.strained[id] = true
+	}
+	if o.unmet != nil && len(n.unmet) < maxNoted {
+		n.unmet = append(n.unmet, fmt.Sprintf("%v tested nothing: no call met its replies for %q", id.Cell, o.unmet[0]))
 	}
 	if first, known := n.failures[id.Cell]; o.failure != "" && (!known || id.Repetition < first.repetition) {
 		message := fmt.Sprintf("%.200s", o.failure)
@@ -124,6 +128,12 @@ func (n *Notes) WriteWarnings(w io.Writer, summary *schema.Summary) {
 	}
 	if len(n.refused) > 0 {
 		output.Say(w, "  hint: no script covers these; add replies under http or smtp in the protocol")
+	}
+	for _, sentence := range slices.Sorted(slices.Values(n.unmet)) {
+		output.Say(w, "warning: %s", sentence)
+	}
+	if n.unmet != nil {
+		output.Say(w, "  hint: check the pattern, which loses to a closer one under common; or give the scenario an input that leads to that call")
 	}
 	for _, target := range n.strays {
 		output.Say(w, "warning: refused %s, which came from no addressed node and is in no observation", target)

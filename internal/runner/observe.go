@@ -12,6 +12,7 @@ import (
 	"evidence/fixtures"
 	"evidence/internal/n8n"
 	"evidence/internal/runner/plan"
+	"evidence/internal/script"
 	"evidence/schema"
 )
 
@@ -23,6 +24,7 @@ type observed struct {
 	captured *schema.Captured // nil if the protocol captures nothing of it
 	failure  string           // n8n's message, if an execution failed
 	strained bool
+	unmet    []string // see [script.Unmet]
 }
 
 // observeAll makes every observation, and passes them to keep one at a time. It
@@ -119,9 +121,21 @@ func (s *stage) observe(ctx context.Context, l *lane, trial plan.Trial, repetiti
 		o.captured = s.capture(id, executions, o.ledger.Sent, input.Vars)
 		o.failure = s.scrubber.Text(firstError(executions))
 		o.strained = strained(trial.Copy.Workflow.Node(strategy.Node), scenario.Setting, o)
+		// A stated number of requests may say that a call is not to be made.
+		if repetition == 1 && scenario.Expect[id.Strategy].Requests == nil {
+			o.unmet = script.Unmet(scenario.Setting, s.protocol.Common, targetsOf(o.ledger))
+		}
 		all[i] = o
 	}
 	return all, nil
+}
+
+func targetsOf(ledger fixtures.Ledger) []string {
+	var targets []string
+	for _, request := range ledger.Requests {
+		targets = append(targets, string(request.Target))
+	}
+	return targets
 }
 
 // execute runs a scenario's executions, together or one after another.

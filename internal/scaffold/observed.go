@@ -94,12 +94,19 @@ func readWitness(b *bundle.Bundle, protocol *schema.Protocol) (*witness, error) 
 // agreed returns what every repetition of a cell showed, or why there is no such thing.
 func (w *witness) agreed(cell dataset.Cell) (first *observed, whyNot string) {
 	scenario, _ := w.rows.Protocol.Scenarios.Get(cell.Scenario)
+	called := map[string]bool{}
 	for _, request := range cell.Requests {
+		target := w.rows.Requests.Text(request.Target)
 		if w.rows.Requests.Text(request.Reply) == string(schema.Refused) {
-			return nil, "the call to " + w.rows.Requests.Text(request.Target) + " has no script"
+			return nil, "the call to " + target + " has no script"
 		}
+		called[target] = true
 	}
-	patterns := w.patterns(cell, scenario)
+	targets := slices.Collect(maps.Keys(called))
+	if unmet := script.Unmet(scenario.Setting, w.rows.Protocol.Common, targets); unmet != nil && w.rows.Requests.Present() {
+		return nil, "no call met its replies for " + strconv.Quote(unmet[0]) + "; give it an input that leads there, or delete it"
+	}
+	patterns := patternsOf(targets, scenario)
 	for o := range cell.Observations {
 		seen := w.describe(o, patterns)
 		if first == nil {
@@ -114,16 +121,12 @@ func (w *witness) agreed(cell dataset.Cell) (first *observed, whyNot string) {
 	return first, ""
 }
 
-// patterns names a cell's targets as the script does, which allows for the
+// patternsOf names a cell's targets as the script does, which allows for the
 // parts of a path that vary, and else as they are.
-func (w *witness) patterns(cell dataset.Cell, scenario schema.Scenario) []string {
-	targets := map[string]bool{}
-	for _, request := range cell.Requests {
-		targets[w.rows.Requests.Text(request.Target)] = true
-	}
+func patternsOf(targets []string, scenario schema.Scenario) []string {
 	var patterns []string
 	scripted := slices.Sorted(maps.Keys(scenario.HTTP))
-	for target := range targets {
+	for _, target := range targets {
 		i := slices.IndexFunc(scripted, func(p string) bool { return p != anyTarget && script.ParsePattern(p).Match(target) })
 		if i >= 0 && script.IsHTTP(target) {
 			target = scripted[i]

@@ -2,7 +2,9 @@ package script
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Pattern selects targets. For HTTP it is written [METHOD ]HOST[/PATH][ body~TEXT]
@@ -25,8 +27,21 @@ func ParsePattern(text string) Pattern {
 	if strings.HasSuffix(p.host, "*") && p.path != "" {
 		p.path = "*" + p.path // in */orders the star runs on into the path
 	}
-	p.host, p.body = strings.ToLower(p.host), body
+	p.host, p.path, p.body = strings.ToLower(p.host), escapeNonASCII(p.path), body
 	return p
+}
+
+// escapeNonASCII spells a path as clients send it.
+func escapeNonASCII(path string) string {
+	var b strings.Builder
+	for _, c := range []byte(path) {
+		if c < utf8.RuneSelf {
+			b.WriteByte(c)
+		} else {
+			fmt.Fprintf(&b, "%%%02X", c)
+		}
+	}
+	return b.String()
 }
 
 // Match reports whether the pattern selects the target called name.

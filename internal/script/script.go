@@ -56,6 +56,7 @@ func (s *Script) KeyHeader() string {
 // Route is the part of a script that answers one target.
 type Route struct {
 	target    string
+	pattern   string // as written
 	replies   []schema.Reply
 	status    int // for a reply that gives none
 	recipient bool
@@ -75,7 +76,7 @@ func (s *Script) Route(name string) *Route {
 		match = firstMatch(s.smtp, t)
 	}
 	if match != nil {
-		route.replies = match.replies
+		route.pattern, route.replies = match.pattern.text, match.replies
 	}
 	return route
 }

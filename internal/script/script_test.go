@@ -20,6 +20,7 @@ func TestTheMostSpecificPatternAnswers(t *testing.T) {
 			"/orders/* body~A-1":            status(204),
 			"other.invalid:8443":            status(205),
 			"*/token":                       status(206),
+			"/订单":                           status(207),
 		},
 		SMTP: map[string][]schema.Reply{"*": status(250), "Fail@*": status(450)},
 	})
@@ -31,6 +32,7 @@ func TestTheMostSpecificPatternAnswers(t *testing.T) {
 		s.HTTPTarget("GET", "other.invalid:8443", "/x", nil):              "205",
 		s.HTTPTarget("GET", "127.0.0.1", "/v1/token", nil):                "206",
 		s.HTTPTarget("GET", "127.0.0.1", "/", nil):                        "refused",
+		s.HTTPTarget("GET", "127.0.0.1", "/%E8%AE%A2%E5%8D%95", nil):      "207",
 		ConnectionTarget("shop.invalid:5432"):                             "refused",
 		SMTPTarget("fail@example.invalid"):                                "450",
 		SMTPTarget("greeting"):                                            "250",
@@ -125,4 +127,24 @@ func FuzzPattern(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestUnmet(t *testing.T) {
+	good, bad := []schema.Reply{{}}, []schema.Reply{{Status: 500}}
+	common := schema.Setting{HTTP: map[string][]schema.Reply{"shop.invalid": good, "down.invalid": bad}}
+	scenario := schema.Setting{
+		HTTP: map[string][]schema.Reply{"shop.invalid": good, "down.invalid": bad, "*": good, "/tpyo": bad},
+		SMTP: map[string][]schema.Reply{"*": bad},
+	}
+	for target, want := range map[string]string{
+		"GET shop.invalid/tpyo": "/tpyo *", // the closer pattern answers
+		"GET down.invalid/":     "/tpyo *",
+		"GET other.invalid/":    "/tpyo *",
+		"GET a.invalid/tpyo":    "",
+		"ada@example.invalid":   "",
+	} {
+		if got := strings.Join(Unmet(scenario, common, []string{target}), " "); got != want {
+			t.Errorf("%s: got %q, want %q", target, got, want)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -64,8 +65,16 @@ func runInit(c *cli.Context) error {
 		output.Say(c.App.Writer, "warning: %s", caution)
 	}
 	output.Say(c.App.Writer, "Wrote %s, with %s for %s.", dir, text.Count(len(draft.Scenarios), "scenario"), text.Count(len(draft.Calls), "outside call"))
-	output.Say(c.App.Writer, "Look over the input and replies in its protocol.yaml, then: evidence run %s", dir)
+	output.Say(c.App.Writer, "Look over the input and replies in its protocol.yaml, then: evidence run %s", asArgument(dir))
 	return nil
+}
+
+// asArgument quotes a path that a shell would split.
+func asArgument(path string) string {
+	if strings.Contains(path, " ") {
+		return `"` + path + `"`
+	}
+	return path
 }
 
 func workflowToRehearse(c *cli.Context) (*workflow.Workflow, error) {

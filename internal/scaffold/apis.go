@@ -12,14 +12,14 @@ type api struct{ pattern, body string }
 
 var (
 	chatCompletions = api{"POST */*chat/completions", `{"id": "1", "object": "chat.completion", "choices": [
-		{"index": 0, "message": {"role": "assistant", "content": "A scripted answer."}, "finish_reason": "stop"}]}`}
+		{"index": 0, "message": {"role": "assistant", "content": "` + plainAnswer + `"}, "finish_reason": "stop"}]}`}
 	responses = api{"POST */*responses", `{"id": "1", "object": "response", "status": "completed", "output": [
-		{"type": "message", "id": "1", "role": "assistant", "content": [{"type": "output_text", "text": "A scripted answer.", "annotations": []}]}]}`}
+		{"type": "message", "id": "1", "role": "assistant", "content": [{"type": "output_text", "text": "` + plainAnswer + `", "annotations": []}]}]}`}
 	messages = api{"POST */*v1/messages", `{"id": "1", "type": "message", "role": "assistant",
-		"content": [{"type": "text", "text": "A scripted answer."}], "stop_reason": "end_turn", "usage": {"input_tokens": 1, "output_tokens": 1}}`}
+		"content": [{"type": "text", "text": "` + plainAnswer + `"}], "stop_reason": "end_turn", "usage": {"input_tokens": 1, "output_tokens": 1}}`}
 	generateContent = api{"POST */*:generateContent", `{"candidates": [
-		{"index": 0, "content": {"role": "model", "parts": [{"text": "A scripted answer."}]}, "finishReason": "STOP"}]}`}
-	ollamaChat = api{"POST */*api/chat", `{"message": {"role": "assistant", "content": "A scripted answer."}, "done": true}`}
+		{"index": 0, "content": {"role": "model", "parts": [{"text": "` + plainAnswer + `"}]}, "finishReason": "STOP"}]}`}
+	ollamaChat = api{"POST */*api/chat", `{"message": {"role": "assistant", "content": "` + plainAnswer + `"}, "done": true}`}
 )
 
 // apiOf knows the nodes that workflows use most. Calls of any other fall to the
@@ -79,25 +79,24 @@ func vendorAPIs() map[string]api {
 		"googleCalendar": {"www.googleapis.com/calendar/*", `{"id": "1", "items": []}`},
 		"googleDocs":     {"docs.googleapis.com", ""},
 		"googleDrive":    {"www.googleapis.com/*drive/*", `{"id": "1", "name": "example", "mimeType": "text/plain", "files": []}`},
-		"googleSheets": {"sheets.googleapis.com", `{"sheets": [{"properties": {"sheetId": 0, "title": "Sheet1"}}],
-			"values": [["name"], ["example"]]}`},
-		"hubspot":    {"api.hubapi.com", ""},
-		"jira":       {"*/rest/api/*", ""},
-		"linear":     {"api.linear.app", ""},
-		"linkedIn":   {"api.linkedin.com", ""},
-		"mattermost": {"*/api/v4/*", `{"id": "1"}`},
-		"mondayCom":  {"api.monday.com", ""},
-		"notion":     {"api.notion.com", `{"id": "1", "object": "page", "properties": {}, "results": []}`},
-		"sendGrid":   {"api.sendgrid.com", ""},
-		"slack":      {"slack.com", `{"ok": true}`},
-		"stripe":     {"api.stripe.com", ""},
-		"supabase":   {"*/rest/v1/*", `[{"id": 1}]`},
-		"telegram":   {"*/bot*/*", `{"ok": true, "result": {"message_id": 1}}`},
-		"todoist":    {"api.todoist.com", ""},
-		"trello":     {"api.trello.com", ""},
-		"twilio":     {"api.twilio.com", ""},
-		"whatsApp":   {"graph.facebook.com", ""},
-		"wordpress":  {"*/wp-json/*", ""},
-		"youTube":    {"www.googleapis.com/*youtube/*", `{"items": []}`},
+		"googleSheets":   {"sheets.googleapis.com", `{"sheets": [], "values": [["name"], ["example"]]}`},
+		"hubspot":        {"api.hubapi.com", ""},
+		"jira":           {"*/rest/api/*", `[{"id": "1", "key": "DEMO-1"}]`}, // it first lists the issue types
+		"linear":         {"api.linear.app", ""},
+		"linkedIn":       {"api.linkedin.com", ""},
+		"mattermost":     {"*/api/v4/*", `{"id": "1"}`},
+		"mondayCom":      {"api.monday.com", ""},
+		"notion":         {"api.notion.com", `{"id": "1", "object": "page", "properties": {}, "results": []}`},
+		"sendGrid":       {"api.sendgrid.com", ""},
+		"slack":          {"slack.com", `{"ok": true}`},
+		"stripe":         {"api.stripe.com", ""},
+		"supabase":       {"*/rest/v1/*", `[{"id": 1}]`},
+		"telegram":       {"*/bot*/*", `{"ok": true, "result": {"message_id": 1}}`},
+		"todoist":        {"api.todoist.com", ""},
+		"trello":         {"api.trello.com", ""},
+		"twilio":         {"api.twilio.com", ""},
+		"whatsApp":       {"graph.facebook.com", ""},
+		"wordpress":      {"*/wp-json/*", ""},
+		"youTube":        {"www.googleapis.com/*youtube/*", `{"items": []}`},
 	}
 }

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -16,11 +17,12 @@ const anyTarget = "*"
 
 // Call is an entry of the script, and the nodes that it answers.
 type Call struct {
-	Nodes   []string
-	Label   string // names its scenarios, and the anchor of its good reply
-	Mail    bool
-	Pattern string
-	Reply   *jsontree.Value // when all goes well
+	Nodes    []string
+	Label    string // names its scenarios, and the anchor of its good reply
+	Mail     bool
+	Pattern  string
+	Reply    *jsontree.Value // when all goes well
+	LastPage *jsontree.Value // follows Reply, if a node paginates
 
 	start     *Start
 	timeoutMS int // 0 if unknown
@@ -48,17 +50,18 @@ func (d *Draft) findCalls(g *graph) {
 		if start == nil || slices.ContainsFunc(d.Canned, func(c Canned) bool { return c.Node == name }) {
 			continue
 		}
-		call := g.describe(found)
+		call := newCall(found)
 		key := fmt.Sprint(call.Mail, call.Pattern)
 		if byPattern[key] == nil {
 			call.Label, call.start = d.label(name), start
 			byPattern[key], d.Calls = call, append(d.Calls, call)
 		}
 		byPattern[key].Nodes = append(byPattern[key].Nodes, name)
+		g.suit(byPattern[key], found.Node)
 	}
 }
 
-func (g *graph) describe(found plan.Call) *Call {
+func newCall(found plan.Call) *Call {
 	call := &Call{Mail: found.Mail, Pattern: anyTarget, Reply: object()}
 	if found.Mail {
 		call.Reply.Set("status", 250)
@@ -71,13 +74,6 @@ func (g *graph) describe(found plan.Call) *Call {
 		if request.Method != http.MethodGet && request.Method != http.MethodHead && !workflow.IsExpression(request.Method) {
 			call.Reply.Set("commit", true)
 		}
-		body := g.sample(found.Node.Name(), object())
-		if found.Node.Parameter("options", "response", "response", "fullResponse").True() {
-			body = body.Get("body")
-		}
-		if !body.Empty() {
-			call.Reply.Set("body", body)
-		}
 	} else if api, ok := apiOf(found.Node); ok {
 		call.Pattern = api.pattern
 		if body, err := jsontree.Parse([]byte(api.body)); err == nil {
@@ -87,32 +83,38 @@ func (g *graph) describe(found plan.Call) *Call {
 	return call
 }
 
-// failure is one of the usual ways for a call to go wrong.
-type failure struct{ name, description, replies string }
+const feed = `<rss version="2.0"><channel><item><title>example</title><link>https://example.invalid</link></item></channel></rss>`
 
-// longestTimeoutMS is the longest timeout that a scenario waits out.
-const longestTimeoutMS = 10_000
-
-func (c *Call) failures() []failure {
-	good := "*" + c.Label + "_ok"
-	if c.Mail {
-		return []failure{
-			{"450", "the server defers each recipient once.", "[{status: 450}, " + good + "]"},
-			{"550", "the server rejects every recipient.", "[{status: 550}]"},
-			{"drop", "the server accepts the first message, but hangs up before saying so.", "[{fault: drop}, " + good + "]"},
+// suit adds to a call's good reply what one of its nodes, and those after it, need.
+func (g *graph) suit(call *Call, n *workflow.Node) {
+	body := call.Reply.Get("body")
+	switch kind := strings.TrimSuffix(n.Type(), "Tool"); {
+	case call.Mail:
+	case kind == workflow.Base+"rssFeedRead":
+		call.Reply.Set("body", feed)
+	case g.csvReader(n) != "":
+		call.Reply.Set("body", g.csv(g.csvReader(n)))
+	case kind == workflow.Base+"googleSheets":
+		g.addSheet(body, n)
+	case strings.HasPrefix(kind, workflow.LangChain):
+		body.Strings(func(s *jsontree.Value) {
+			if s.Text() == plainAnswer {
+				s.SetText(g.modelAnswer())
+			}
+		})
+	case body.Kind() == jsontree.Array:
+		g.sample(n.Name(), body.Get("0"))
+	case body.Kind() != jsontree.String:
+		// Most nodes hand on the body as it is.
+		item := cmp.Or(body, object())
+		if n.Parameter("options", "response", "response", "fullResponse").True() {
+			item = g.sample(n.Name(), jsontree.Of(map[string]*jsontree.Value{"body": item})).Get("body")
+		} else {
+			g.sample(n.Name(), item)
 		}
-	}
-	commit, done := "", ""
-	if c.Reply.Get("commit").True() {
-		commit, done = ", commit: true", "the server does the work, but "
-	}
-	lost := failure{"reset", done + "the first connection is reset.", "[{fault: reset" + commit + "}, " + good + "]"}
-	if c.timeoutMS > 0 && c.timeoutMS <= longestTimeoutMS {
-		lost = failure{"timeout", done + "the first reply comes too late.", fmt.Sprintf("[{delay_ms: %d%s}, %s]", c.timeoutMS+1000, commit, good)}
-	}
-	return []failure{
-		{"429", "rate limited once.", "[{status: 429, headers: {Retry-After: 1}}, " + good + "]"},
-		{"500", "a server error every time.", "[{status: 500}]"},
-		lost,
+		if !item.Empty() {
+			call.Reply.Set("body", item)
+		}
+		call.paginate(n)
 	}
 }

@@ -42,14 +42,6 @@ type Start struct {
 	reaches map[string]bool
 }
 
-// Scenario is a control, or one failure of one call.
-type Scenario struct {
-	Name, Description string
-	Start             *Start // nil for the protocol's own trigger
-	Call              *Call  // nil for a control
-	Replies           string // in YAML
-}
-
 func newDraft(id string, w *workflow.Workflow) (*Draft, error) {
 	d := &Draft{ID: id, Workflow: cmp.Or(strings.TrimSpace(w.Name()), "the workflow"), names: map[string]bool{}}
 	if flaws := w.Flaws(); flaws != nil {
@@ -66,7 +58,7 @@ func newDraft(id string, w *workflow.Workflow) (*Draft, error) {
 	d.Canned = slices.DeleteFunc(d.Canned, func(c Canned) bool { return d.startFor(c.Node) == nil })
 	d.findEnv(w)
 	d.findCalls(g)
-	d.addScenarios()
+	d.addScenarios(g)
 	return d, nil
 }
 
@@ -117,26 +109,6 @@ func (d *Draft) startFor(node string) *Start {
 		}
 	}
 	return nil
-}
-
-func (d *Draft) addScenarios() {
-	for i, start := range d.Starts {
-		control, own := Scenario{Name: "control", Description: "Every call succeeds."}, start
-		if i == 0 {
-			own = nil
-		} else {
-			control = Scenario{Name: start.Label + "_control", Description: "Started from " + start.Node + ", every call succeeds.", Start: start}
-		}
-		d.Scenarios = append(d.Scenarios, control)
-		for _, call := range d.Calls {
-			if call.start != start {
-				continue
-			}
-			for _, f := range call.failures() {
-				d.Scenarios = append(d.Scenarios, Scenario{call.Label + "_" + f.name, call.Who() + ": " + f.description, own, call, f.replies})
-			}
-		}
-	}
 }
 
 // label returns a short name for a node that no other has been given.

@@ -178,7 +178,7 @@ func TestPattern(t *testing.T) {
 		{"https://API.shop.invalid:443", "GET api.shop.invalid/", "api.shop.invalid/"},
 		{"http://localhost:8080/a?b={{ 1 }}", "GET localhost:8080/a", "localhost:8080/a"},
 		{"=https://a.invalid/{{ $json.x ? 'a/b' : {c: 1}}}/lines", "GET a.invalid/*/lines", "a.invalid/a/b/lines"},
-		{"https://me:YOUR_PASSWORD@a.invalid/my café/{id}", "GET a.invalid/my*caf*/*", "a.invalid/my%20caf%C3%A9/7"},
+		{"https://me:YOUR_PASSWORD@a.invalid/my café/{id}", "GET a.invalid/my*café/*", "a.invalid/my%20caf%C3%A9/7"},
 		{"=https://{{ $json.shop }}.shops.invalid/x", "GET *.shops.invalid/x", "s.shops.invalid/x"},
 		{"={{ $env.BASE }}/orders", "GET */*orders", "a.invalid/v2/orders"},
 		{"=https://a.invalid{{ $json.path }}", "GET *", "a.invalid/x"},
@@ -203,4 +203,108 @@ func TestKnownAPIsAreWellFormed(t *testing.T) {
 			t.Errorf("%s: %v", a.pattern, err)
 		}
 	}
+}
+
+func condition(left, kind, operation, right string) string {
+	return fmt.Sprintf(`{"conditions": {"conditions": [{"leftValue": "={{ %s }}", "rightValue": %s, "operator": {"type": %q, "operation": %q}}]}}`,
+		left, right, kind, operation)
+}
+
+func TestInputTakesTheBranchWithMoreToRehearse(t *testing.T) {
+	for _, test := range []struct{ kind, operation, right, whenTrue, whenFalse string }{
+		{"number", "gt", `18`, `19`, `18`},
+		{"number", "lt", `"5"`, `4`, `5`},
+		{"number", "notEquals", `0`, `-1`, `0`},
+		{"number", "gte", `"={{ $now.year }}"`, `2`, `2`},
+		{"boolean", "false", `""`, `false`, `true`},
+		{"string", "equals", `"paid"`, `"paid"`, `"2"`},
+		{"string", "notEmpty", `""`, `"2"`, `""`},
+		{"array", "exists", `""`, `[2]`, `[2]`},
+	} {
+		for output, want := range []string{test.whenTrue, test.whenFalse} {
+			w := build(t, `In | manualTrigger | {}`, `If | if | `+condition("$json.total", test.kind, test.operation, test.right), `Work | set | {}`, "In > If")
+			w.Connect(workflow.Connection{From: "If", To: "Work", Output: output})
+			equal(t, fmt.Sprint(test, output), string(drafted(t, w).Common.Input[0]), `{"total":`+want+`}`)
+		}
+	}
+
+	// Polling must come to an end.
+	w := build(t, `In | manualTrigger | {}`, `Poll | postgres | {}`, `Done | if | `+condition("$json.done", "boolean", "true", `""`), "In > Poll", "Poll > Done")
+	w.Connect(workflow.Connection{From: "Done", To: "Poll", Output: 1})
+	equal(t, "polled", string(drafted(t, w).Common.Canned["Poll"][0]), `{"done":true}`)
+}
+
+func TestInputHasWhatCodeAndSplitItemsRead(t *testing.T) {
+	for want, nodes := range map[string][]string{
+		`{"user":{"email":"ada@example.invalid"}}`: {`Use | code | {"jsCode": "for (const item of $input.all()) item.json.user.email.trim()"}`},
+		`{"body":{"名字":"example"}}`:                {`Use | code | {"jsCode": "const body = $input.first().json.body;\nreturn body.名字.trim() + other.body.x"}`},
+		`{"age":2}`:                                {`Use | set | {"assignments": {"assignments": [{"type": "number", "value": "={{ $json.age }}"}]}}`},
+		`{"lines":[{"sku":"example"}]}`:            {`Use | splitOut | {"fieldToSplitOut": "lines"}`, `Each | set | {"value": "={{ $json.sku }}"}`, "Use > Each"},
+	} {
+		equal(t, nodes[0], string(drafted(t, build(t, append(nodes, `In | manualTrigger | {}`, "In > Use")...)).Common.Input[0]), want)
+	}
+}
+
+// goodReplies returns what the draft answers to the node called Use, as status and body.
+func goodReplies(t *testing.T, pattern string, lines ...string) (replies []string) {
+	t.Helper()
+	for _, reply := range drafted(t, build(t, append(lines, `In | manualTrigger | {}`, "In > Use")...)).Common.HTTP[pattern] {
+		replies = append(replies, strings.TrimSpace(fmt.Sprint(reply.Status, " ", string(reply.Body))))
+	}
+	return replies
+}
+
+func TestPagesComeToAnEnd(t *testing.T) {
+	const other = `"paginationCompleteWhen": "other", "completeExpression": `
+	for paging, want := range map[string][]string{
+		``:                        {`200 {}`, `200 []`},
+		`"paginationMode": "off"`: {`200`},
+		`"paginationCompleteWhen": "receiveSpecificStatusCodes", "statusCodesWhenComplete": "404, 400"`: {`200 {}`, `404`},
+		other + `"={{ $response.body.meta.more === false }}"`:                                           {`200 {}`, `200 {"meta":{"more":false}}`},
+		other + `"={{ $response.body.rows.length == 0 }}"`:                                              {`200 {}`, `200 {"rows":[]}`},
+		other + `"={{ !$response.body.next }}", "nextURL": "={{ $response.body.next }}"`:                {`200 {"next":"https://a.invalid/x"}`, `200 {"next":false}`},
+	} {
+		node := `Use | httpRequest | {"url": "https://a.invalid/x", "options": {"pagination": {"pagination": {` + paging + `}}}}`
+		equal(t, paging, goodReplies(t, "GET a.invalid/x", node), want)
+	}
+}
+
+func TestTheModelAnswersInTheFormAskedOfIt(t *testing.T) {
+	for want, nodes := range map[string][]string{
+		plainAnswer:          {`Use | ai.agent | {}`},
+		`{"output":{"n":1}}`: {`Use | ai.chainLlm | {}`, `Parser | ai.outputParserStructured | {"jsonSchemaExample": "{\"n\": 1}"}`, "Parser ~ Use"},
+		`{"sizes":["S"],"ok":true}`: {`Use | ai.informationExtractor | {"inputSchema": ` +
+			`"{\"type\": \"object\", \"properties\": {\"sizes\": {\"type\": \"array\", \"items\": {\"enum\": [\"S\"]}}, \"ok\": {\"type\": \"boolean\"}}}"}`},
+		`{"Bug":true,"Idea":false,"fallback":false}`: {`Use | ai.textClassifier | {"categories": {"categories": [{"category": "Bug"}, {"category": "Idea"}]}}`},
+	} {
+		reply := goodReplies(t, ollamaChat.pattern, append(nodes, `Model | ai.lmChatOllama | {}`, "Model ~ Use")...)[0]
+		equal(t, nodes[0], must(jsontree.Parse([]byte(strings.TrimPrefix(reply, "200 ")))).Get("message", "content").Text(), want)
+	}
+}
+
+func TestEverySheetAndColumnExists(t *testing.T) {
+	equal(t, "reply", goodReplies(t, "sheets.googleapis.com",
+		`Use | googleSheets | {"sheetName": {"mode": "list", "value": 77, "cachedResultName": "Leads"}, "columns": {"schema": [{"id": "Email"}]}}`,
+		`Read | googleSheets | {"sheetName": {"mode": "name", "value": "Owners"}}`, `Set | set | {"value": "={{ $json.Owner }} {{ $json.row_number }}"}`,
+		"Use > Read", "Read > Set"),
+		[]string{`200 {"sheets":[{"properties":{"sheetId":77,"title":"Leads"}},{"properties":{"sheetId":0,"title":"Owners"}}],` +
+			`"values":[["name","Email","Owner"],["example","ada@example.invalid","example"]]}`})
+}
+
+func TestACallOnAnErrorBranchIsGivenItsCause(t *testing.T) {
+	w := build(t, `In | manualTrigger | {}`, `Order | httpRequest | {"url": "https://a.invalid/x"}`, `Alert | emailSend | {}`,
+		`Next | httpRequest | {"url": "https://b.invalid/x"}`, "In > Order", "Order > Next")
+	w.Node("Order").JSON.Set("onError", workflow.ContinueErrorOutput)
+	w.Connect(workflow.Connection{From: "Order", To: "Alert", Output: 1})
+	p := drafted(t, w)
+	for name, want := range map[string]int{"alert_550": 500, "next_500": 200} {
+		scenario, _ := p.Scenarios.Get(name)
+		equal(t, name, scenario.HTTP["GET a.invalid/x"][0].Status, want)
+	}
+}
+
+func TestADownloadThatIsReadAsCSV(t *testing.T) {
+	equal(t, "reply", goodReplies(t, "GET a.invalid/x", `Use | httpRequest | {"url": "https://a.invalid/x"}`,
+		`Read | extractFromFile | {}`, `Set | set | {"value": "={{ $json.price }}"}`, "Use > Read", "Read > Set"),
+		[]string{`200 "name,price\nexample,2\n"`})
 }

@@ -3,8 +3,6 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"sync"
 
 	"evidence/internal/jsontree"
 	"evidence/internal/n8n"
@@ -62,9 +60,7 @@ func formValue(name string, f *jsontree.Value) any {
 	return plausible(name)
 }
 
-var envPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$env(?:\.|\[["'])([A-Za-z_]\w*)`)
-})
+var envPattern = lazyPattern(`\$env(?:\.|\[["'])([A-Za-z_]\w*)`)
 
 func (d *Draft) findEnv(w *workflow.Workflow) {
 	d.Env = object()

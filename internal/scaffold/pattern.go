@@ -2,9 +2,7 @@ package scaffold
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"evidence/fixtures"
 	"evidence/internal/workflow"
@@ -12,10 +10,10 @@ import (
 
 var (
 	// Expressions, and the {placeholders} that an agent fills in.
-	variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}+|\{\w+\}`) })
+	variablePattern = lazyPattern(`(?s)\{\{.*?\}\}+|\{\w+\}`)
 	// What a client may escape on the way, and runs of wildcards.
-	unsurePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\w./:@%+,;=!$&()~-]+`) })
-	methodPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]+$`) })
+	unsurePattern = lazyPattern(`[^\pL\pN_./:@%+,;=!$&()~-]+`)
+	methodPattern = lazyPattern(`^[A-Z]+$`)
 )
 
 // Pattern returns the narrowest script pattern that is sure to match a request.
@@ -40,7 +38,7 @@ func Pattern(request workflow.Request) string {
 	const longest = 500
 	target := unsurePattern().ReplaceAllString(strings.ToLower(host)+"/"+path, "*")
 	if len(target) > longest {
-		target = target[:longest] + "*"
+		target = strings.ToValidUTF8(target[:longest], "") + "*"
 	}
 	if target == "*/*" {
 		target = anyTarget
@@ -56,6 +54,8 @@ func requestOf(n *workflow.Node) (workflow.Request, bool) {
 	switch n.Type() {
 	case workflow.LangChain + "toolHttpRequest":
 		return workflow.Request{Method: cmp.Or(n.Parameter("method").Text(), "GET"), URL: n.Parameter("url").Text()}, true
+	case workflow.Base + "rssFeedRead":
+		return workflow.Request{Method: "GET", URL: n.Parameter("url").Text()}, true
 	case workflow.Base + "graphql":
 		return workflow.Request{Method: cmp.Or(n.Parameter("requestMethod").Text(), "POST"), URL: n.Parameter("endpoint").Text()}, true
 	}

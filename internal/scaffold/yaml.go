@@ -1,10 +1,8 @@
 package scaffold
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"evidence/internal/jsontree"
 )
@@ -52,7 +50,7 @@ func members(indent int, v *jsontree.Value) string {
 	return b.String()
 }
 
-var plainPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL[\pL\pN_-]*$`) })
+var plainPattern = lazyPattern(`^\pL[\pL\pN_-]*$`)
 
 // scalar quotes text unless every YAML reader takes it for text as it is. Go's
 // escapes are YAML's too.

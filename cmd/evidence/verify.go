@@ -39,10 +39,29 @@ func verifyFlags() []cli.Flag {
 		waiveFlag(),
 		acceptWaiversFlag(),
 		&cli.StringSliceFlag{Name: "article", Usage: "also check the marked figures in this Markdown or HTML `FILE`", TakesFile: true},
-		&cli.StringFlag{Name: "digest", Usage: "fail unless the bundle has this digest, in `HEX`"},
-		&cli.StringFlag{Name: "frozen", Usage: "fail unless the bundle keeps to the freeze published as `FILE`", TakesFile: true},
-		&cli.StringFlag{Name: "signers", Usage: "fail unless the bundle is signed by a key in `FILE`: public keys, or allowed signers", TakesFile: true},
+		&cli.GenericFlag{Name: "digest", Value: new(once), Usage: "fail unless the bundle has this digest, in `HEX`"},
+		&cli.GenericFlag{Name: "frozen", Value: new(once), Usage: "fail unless the bundle keeps to the freeze published as `FILE`", TakesFile: true},
+		&cli.GenericFlag{Name: "signers", Value: new(once), Usage: "fail unless the bundle is signed by a key in `FILE`: public keys, or allowed signers", TakesFile: true},
 	}
+}
+
+// once is the value of a flag that asks for a check. The library would let a
+// second value switch the first off.
+type once struct{ value *string }
+
+func (o *once) Set(value string) error {
+	if o.value != nil {
+		return errors.New("it can be given only once")
+	}
+	o.value = &value
+	return nil
+}
+
+func (o *once) String() string {
+	if o.value == nil {
+		return ""
+	}
+	return *o.value
 }
 
 // verifyOptions asks whether a flag is set, not whether it is empty: an unset

@@ -28,12 +28,6 @@ import (
 	"slices"
 )
 
-// The two files that the container itself knows.
-const (
-	ManifestName  = "manifest.json"
-	SignatureName = ManifestName + ".sig"
-)
-
 // Limits on a container. One that is past a limit is refused before any
 // content is read, and offers no files.
 const (

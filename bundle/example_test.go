@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"evidence/bundle"
+	"evidence/schema"
 )
 
 func Example() {
@@ -26,7 +27,7 @@ func Example() {
 	for _, f := range b.Files {
 		fmt.Println(f.Name, f.Size)
 	}
-	file, _ := b.File(bundle.ManifestName)
+	file, _ := b.File(schema.ManifestFile)
 	manifest, err := file.ReadAll(1 << 20)
 	if err != nil {
 		log.Fatal(err)

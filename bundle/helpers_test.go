@@ -15,15 +15,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"evidence/internal/hint"
+	"evidence/schema"
 )
 
 // sample is the content of the bundle that the tests zip in various ways.
 func sample() map[string]string {
 	return map[string]string{
-		ManifestName: `{"format":1}`,
-		"empty.csv":  "",
-		"méthode.md": "方法\n",
-		"runs.csv":   strings.Repeat("control,retry,success\n", 200),
+		schema.ManifestFile: `{"format":1}`,
+		"empty.csv":         "",
+		"méthode.md":        "方法\n",
+		"runs.csv":          strings.Repeat("control,retry,success\n", 200),
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"evidence/internal/filetype"
 	"evidence/internal/text"
+	"evidence/schema"
 )
 
 // admit applies the rules for names and sizes, and sets b.Files. Every way of
@@ -22,7 +24,7 @@ func (b *Bundle) admit(files []File, folders []string) {
 	}
 	for i := range files {
 		files[i].Name = cleanName(files[i].Name)
-		files[i].Clutter = isClutter(files[i].Name)
+		files[i].Clutter = filetype.IsClutter(files[i].Name)
 	}
 	for i := range folders {
 		folders[i] = strings.TrimSuffix(cleanName(folders[i]), "/")
@@ -84,19 +86,6 @@ func cleanName(name string) string {
 	return norm.NFC.String(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./"))
 }
 
-// zoneSuffix ends the file in which WSL keeps Windows' mark of a download.
-const zoneSuffix = ":Zone.Identifier"
-
-func isClutter(name string) bool {
-	base := path.Base(name)
-	switch strings.ToLower(base) {
-	case ".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", ".directory":
-		return true
-	}
-	return strings.HasPrefix(base, "._") || strings.HasSuffix(base, zoneSuffix) ||
-		strings.Contains("/"+name, "/__MACOSX/")
-}
-
 func (b *Bundle) noteClutter() {
 	clutter := slices.DeleteFunc(slices.Clone(b.Files), func(f File) bool { return !f.Clutter })
 	if len(clutter) == 0 {
@@ -116,7 +105,7 @@ func enclosingFolder(files []File) string {
 	root, found := "", false
 	for _, f := range files {
 		folder, base := path.Split(f.Name)
-		if base == ManifestName && !f.Clutter && (!found || len(folder) < len(root)) {
+		if base == schema.ManifestFile && !f.Clutter && (!found || len(folder) < len(root)) {
 			root, found = folder, true
 		}
 	}
@@ -203,7 +192,7 @@ func unportableName(name string) string {
 		return "is not UTF-8"
 	case strings.ContainsFunc(name, invisible):
 		return "holds an invisible character that can disguise it"
-	case strings.ContainsAny(strings.TrimSuffix(name, zoneSuffix), `<>:"|?*`):
+	case strings.ContainsAny(strings.TrimSuffix(name, filetype.ZoneSuffix), `<>:"|?*`):
 		return "holds a character that Windows forbids"
 	case strings.Contains(name+"/", "./"), strings.Contains(name+"/", " /"):
 		return "has a part that ends in a dot or space, which Windows drops"

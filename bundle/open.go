@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"evidence/internal/hint"
+	"evidence/schema"
 )
 
 // Open reads the zip, folder or loose file at path. The error is for a path
@@ -52,7 +53,7 @@ func ReadFile(name string, r io.ReaderAt, size int64) *Bundle {
 	}
 	b := &Bundle{Kind: Loose}
 	advice := "no number can be checked without the rest of a bundle; evidence scan runs the safety checks alone"
-	if name == ManifestName {
+	if name == schema.ManifestFile {
 		advice = "give the folder that holds it"
 	}
 	b.fail("", advice, "is a single file, not a bundle")
@@ -99,7 +100,7 @@ func (b *Bundle) checkNotWrapped(advice string) {
 	wrapped := ""
 	for _, f := range b.Files {
 		switch {
-		case f.Name == ManifestName, f.Name == "workflow.json":
+		case f.Name == schema.ManifestFile, f.Name == schema.WorkflowFile:
 			return
 		case wrapped == "" && !f.Clutter && hasZipName(f.Name):
 			wrapped = f.Name

@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"evidence/internal/testenv"
+	"evidence/schema"
 )
 
 func open(t *testing.T, path string) *Bundle {
@@ -53,7 +54,7 @@ func TestAccidentsAreNamed(t *testing.T) {
 		wantFailure(t, open(t, saved(t, "bundle.zip", []byte(content))), want)
 	}
 	wantFailure(t, open(t, filepath.Dir(saved(t, "bundle.zip", with(t)))), "give the zip itself")
-	wantFailure(t, open(t, saved(t, ManifestName, []byte("{}"))), "give the folder")
+	wantFailure(t, open(t, saved(t, schema.ManifestFile, []byte("{}"))), "give the folder")
 }
 
 func TestLooseFileIsOfferedForScanning(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"evidence/schema"
+
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
 )
@@ -18,7 +20,7 @@ const Namespace = "evidence"
 // MaxSignatureBytes bounds the signature file.
 const MaxSignatureBytes = 64 << 10
 
-// Sign returns the content of [SignatureName] for the given manifest, in
+// Sign returns the content of [schema.SignatureFile] for the given manifest, in
 // OpenSSH's format.
 func Sign(manifest []byte, key ssh.Signer) ([]byte, error) {
 	signature, err := sshsig.Sign(bytes.NewReader(manifest), key, sshsig.HashSHA512, Namespace)
@@ -45,7 +47,7 @@ func SignedBy(manifest, armoured []byte) (ssh.PublicKey, error) {
 		return nil, errors.New("relies on SHA-1")
 	}
 	if sshsig.Verify(bytes.NewReader(manifest), signature, signature.PublicKey, signature.HashAlgorithm, Namespace) != nil {
-		return nil, errors.New("does not match " + ManifestName)
+		return nil, errors.New("does not match " + schema.ManifestFile)
 	}
 	return signature.PublicKey, nil
 }

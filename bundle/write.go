@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"evidence/internal/hint"
+	"evidence/schema"
 )
 
 // compression is the level past which CSV rows shrink little and slowly.
@@ -25,7 +26,7 @@ func Write(w io.Writer, files []File) error {
 			return p.err()
 		}
 	}
-	if i := slices.IndexFunc(b.Files, func(f File) bool { return f.Name == ManifestName }); i > 0 {
+	if i := slices.IndexFunc(b.Files, func(f File) bool { return f.Name == schema.ManifestFile }); i > 0 {
 		b.Files = slices.Concat(b.Files[i:i+1], b.Files[:i], b.Files[i+1:])
 	}
 

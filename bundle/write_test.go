@@ -11,6 +11,7 @@ import (
 	"testing/iotest"
 
 	"evidence/internal/testenv"
+	"evidence/schema"
 )
 
 func written(t *testing.T, files []File) []byte {
@@ -26,7 +27,7 @@ func TestWrittenZipReadsBack(t *testing.T) {
 
 	other, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	must(t, err)
-	if first := other.File[0]; first.Name != ManifestName || first.Mode() != 0o644 {
+	if first := other.File[0]; first.Name != schema.ManifestFile || first.Mode() != 0o644 {
 		t.Errorf("the first entry is %s with mode %v", first.Name, first.Mode())
 	}
 }

@@ -45,13 +45,13 @@ func checkAggregates(s *subject, p *pass) {
 	values := tally.Marks(&t.Summary)
 	marked := 0
 	if method := s.byName[schema.MethodFile]; method != nil {
-		marked = checkMarks(p, Article{method.Name, method.content}, values, "evidence pack fills the marks again")
+		marked = checkMarks(p, Article{method.Name, method.content}, values)
 	}
 	p.cover("%s, %s; %s in %s", text.Count(len(derived), "derived file"), text.Count(t.Summary.Figures.Len(), "figure"),
 		text.Count(marked, "mark"), schema.MethodFile)
 	for _, article := range s.opts.Articles {
 		earlier := len(p.findings)
-		marked := checkMarks(p, article, values, "evidence fill writes the bundle's values into the marks")
+		marked := checkMarks(p, article, values)
 		if marked == 0 {
 			p.errorf(inFile(article.Name), "write each number as <!--figure:NAME-->…<!--/figure-->", "has no marks, so nothing in it was checked")
 		}
@@ -110,12 +110,8 @@ func compareResults(p *pass, statedCSV, recomputedCSV []byte) {
 	}
 }
 
-func checkMarks(p *pass, article Article, values marks.Values, remedy string) int {
-	checked, found := marks.Check(article.Name, article.Content, values)
-	problems := make(schema.Problems, len(found))
-	for i, problem := range found {
-		problems[i] = schema.Problem{File: article.Name, Line: problem.Line, Message: problem.Message, Hint: problem.Hint}
-	}
-	p.problems(problems, remedy)
+func checkMarks(p *pass, article Article, values marks.Values) int {
+	checked, problems := marks.Check(article.Name, article.Content, values)
+	p.problems(problems, "")
 	return checked
 }

@@ -4,24 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"evidence/schema"
 )
 
 // floodLimit is how many findings of one kind are shown. The rest are counted.
 const floodLimit = 5
-
-// maxMessageBytes keeps a finding that quotes a huge cell or name readable.
-const maxMessageBytes = 1000
-
-// shorten takes the middle out of a long message, whose end often has the cause.
-func shorten(message string) string {
-	if len(message) <= maxMessageBytes {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessageBytes/2]+" … "+message[len(message)-maxMessageBytes/2:], "")
-}
 
 // place is where a finding applies. Any part may be empty.
 type place struct {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"evidence/bundle"
+	"evidence/schema"
 )
 
 func TestSignature(t *testing.T) {
@@ -23,11 +24,11 @@ func TestSignature(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return bundle.Bytes(bundle.SignatureName, signature), signers
+		return bundle.Bytes(schema.SignatureFile, signature), signers
 	}
 	signature, author := newSigner()
 	_, stranger := newSigner()
-	signed, edited := bundle.Bytes(bundle.ManifestName, []byte(manifest)), bundle.Bytes(bundle.ManifestName, []byte(manifest+" "))
+	signed, edited := bundle.Bytes(schema.ManifestFile, []byte(manifest)), bundle.Bytes(schema.ManifestFile, []byte(manifest+" "))
 
 	for name, tc := range map[string]struct {
 		files   []bundle.File

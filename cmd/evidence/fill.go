@@ -13,6 +13,7 @@ import (
 	"evidence/internal/secrets"
 	"evidence/internal/tally"
 	"evidence/internal/text"
+	"evidence/schema"
 	"evidence/verify"
 )
 
@@ -61,12 +62,12 @@ func fillArticle(c *cli.Context) error {
 
 	filled, count, problems := marks.Fill(name, article, tally.Marks(report.Contents.Summary))
 	if count == 0 && problems == nil {
-		problems = []marks.Problem{{Line: 1, Message: "has no marks", Hint: "write each number as <!--figure:NAME--><!--/figure-->"}}
+		problems = schema.Problems{{File: name, Line: 1, Message: "has no marks", Hint: "write each number as <!--figure:NAME--><!--/figure-->"}}
 	}
 	var redactor secrets.Redactor
 	redactor.Learn(secrets.Scan(name, article)...)
 	for _, p := range problems {
-		fmt.Fprintf(c.App.Writer, "%s\n  hint: %s\n", output.Line(fmt.Sprintf("%s:%d: %s", name, p.Line, redactor.Redact(p.Message))), output.Line(p.Hint))
+		fmt.Fprintf(c.App.Writer, "%s\n  hint: %s\n", output.Line(redactor.Redact(p.String())), output.Line(p.Hint))
 	}
 	if problems != nil {
 		fmt.Fprintln(c.App.ErrWriter, "Nothing was filled.")

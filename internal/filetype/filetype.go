@@ -66,12 +66,9 @@ func Of(name string, head []byte) Type {
 			return Type{}
 		}
 		return Type{Unknown, "not the image that its name says"}
-	case base == ".ds_store", base == "thumbs.db", base == "ehthumbs.db",
-		strings.HasPrefix(base, "._") && bytes.HasPrefix(head, []byte("\x00\x05\x16\x07")):
-		return Type{} // what file managers leave behind
-	case base == "desktop.ini", base == ".directory", strings.HasSuffix(base, ":zone.identifier"):
-		return ofText(extension, decoded) // likewise
-	case among(textExtensions), base == "license", base == "licence", base == "readme":
+	case isBinaryClutter(base), strings.HasPrefix(base, "._") && bytes.HasPrefix(head, []byte("\x00\x05\x16\x07")):
+		return Type{}
+	case isTextClutter(base), among(textExtensions), base == "license", base == "licence", base == "readme":
 		return ofText(extension, decoded)
 	}
 	return Type{Unknown, "not of a type known to be data"}

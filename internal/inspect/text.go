@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -89,8 +88,8 @@ func (p page) bundle(path string, b *Bundle) {
 		return name + " = " + cmp.Or(string(value), "no value")
 	})
 	list(p, "Limits", b.Limits, strings.TrimSpace)
-	list(p, "Substituted", b.Substitutions, func(s schema.Substitution) string { return joinSet(": ", s.File, s.Node, s.Detail) })
-	list(p, "Stripped", b.Stripped, func(s schema.Stripped) string { return joinSet(": ", s.File, s.What) })
+	list(p, "Substituted", b.Substitutions, func(s schema.Substitution) string { return text.Join(": ", s.File, s.Node, s.Detail) })
+	list(p, "Stripped", b.Stripped, func(s schema.Stripped) string { return text.Join(": ", s.File, s.What) })
 	list(p, "Left out", b.Excluded, func(e schema.Excluded) string { return fmt.Sprintf("an earlier %s attempt: %s", e.State, e.Reason) })
 	list(p, "Waived", b.Waivers, func(w schema.Waiver) string { return w.Fingerprint + ", by the author: " + w.Reason })
 }
@@ -108,7 +107,7 @@ func describeRun(run *schema.Provenance) string {
 	if !run.StartedAt.IsZero() {
 		parts = append(parts, run.StartedAt.Format(time.DateOnly))
 	}
-	return joinSet(", ", parts...)
+	return text.Join(", ", parts...)
 }
 
 func describeResult(r schema.Result) string {
@@ -130,7 +129,7 @@ func (p page) workflow(d Workflow) {
 	if d.Active {
 		state = "ACTIVE"
 	}
-	p.row(d.File + ": " + joinSet(", ", d.Name, text.Count(d.Nodes, "node"), state))
+	p.row(d.File + ": " + text.Join(", ", d.Name, text.Count(d.Nodes, "node"), state))
 	if d.Secrets > 0 {
 		p.field("Secrets", strconv.Itoa(d.Secrets)+"; evidence scan lists them")
 	}
@@ -180,10 +179,5 @@ func (r Retry) String() string {
 		workflow.ContinueRegularOutput: "continues on error",
 		workflow.ContinueErrorOutput:   "continues by its error output",
 	}[r.OnError])
-	return joinSet("; ", append([]string{r.Name + ": " + strings.Join(parts, ", ")}, r.Changed...)...)
-}
-
-// joinSet joins the parts that are not empty.
-func joinSet(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+	return text.Join("; ", append([]string{r.Name + ": " + strings.Join(parts, ", ")}, r.Changed...)...)
 }

@@ -22,6 +22,7 @@ import (
 	"strings"
 
 	"evidence/internal/text"
+	"evidence/schema"
 )
 
 // Values is what marks can stand for, by name.
@@ -34,12 +35,6 @@ type Values struct {
 type Table struct {
 	Header []string
 	Rows   [][]string
-}
-
-// A Problem is a mark that is malformed or wrong.
-type Problem struct {
-	Line          int // from 1
-	Message, Hint string
 }
 
 // Limits on an article. They bound the memory that parsing it takes.
@@ -59,7 +54,7 @@ const hintFill = "correct it, or fill the marks again with evidence fill (for me
 
 // Check compares each mark in doc with its value, and returns how many marks it
 // compared. The extension of name tells HTML from Markdown.
-func Check(name string, doc []byte, v Values) (checked int, problems []Problem) {
+func Check(name string, doc []byte, v Values) (checked int, problems schema.Problems) {
 	a := read(name, doc, v)
 	for _, m := range a.marks {
 		stated := a.text[m.from:m.to]
@@ -76,7 +71,7 @@ func Check(name string, doc []byte, v Values) (checked int, problems []Problem) 
 // Fill returns doc, as UTF-8, with each mark holding its value, and how many
 // marks it filled. A mark with a problem is left as it is. Outside the marks,
 // Fill adds only what Markdown needs to render them properly.
-func Fill(name string, doc []byte, v Values) (filled []byte, count int, problems []Problem) {
+func Fill(name string, doc []byte, v Values) (filled []byte, count int, problems schema.Problems) {
 	a := read(name, doc, v)
 	var out bytes.Buffer
 	if len(a.text) != len(doc) {
@@ -115,18 +110,20 @@ func Fill(name string, doc []byte, v Values) (filled []byte, count int, problems
 
 // An article is a document and the marks found in it.
 type article struct {
+	name       string
 	text       string
 	html       bool
 	newline    string
 	opensBlock map[int]bool // offsets of figure marks that Markdown takes for an HTML block
 	marks      []mark       // well formed, and with a value
-	problems   []Problem
+	problems   schema.Problems
 }
 
 func read(name string, doc []byte, v Values) *article {
 	// The decoder replaces what it cannot read; it never fails.
 	decoded, _ := io.ReadAll(text.NewReader(bytes.NewReader(doc)))
 	a := &article{
+		name:    name,
 		text:    string(decoded),
 		html:    slices.Contains([]string{".html", ".htm", ".xhtml"}, strings.ToLower(path.Ext(name))),
 		newline: "\n",
@@ -159,12 +156,12 @@ func (m mark) replaceable(stated string) bool {
 
 func (a *article) fail(line int, hint, format string, args ...any) {
 	if len(a.problems) < maxProblems {
-		a.problems = append(a.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
+		a.problems = append(a.problems, schema.Problem{File: a.name, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
 	}
 }
 
-func (a *article) sortedProblems() []Problem {
-	slices.SortStableFunc(a.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+func (a *article) sortedProblems() schema.Problems {
+	slices.SortStableFunc(a.problems, func(a, b schema.Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return a.problems
 }
 

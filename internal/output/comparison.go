@@ -52,38 +52,31 @@ func Comparison(format string, w io.Writer, c *diff.Comparison) error {
 }
 
 func headline(c *diff.Comparison) string {
-	var cells, figures, timings, judged int
-	tally := func(v diff.Verdict, differing *int) {
-		if v == diff.Differs {
-			*differing++
-		}
-		if differing == &timings && v != diff.NotJudged {
-			judged++
-		}
-	}
+	cells, figures, timings := map[diff.Verdict]int{}, map[diff.Verdict]int{}, map[diff.Verdict]int{}
 	for _, cell := range c.Cells {
-		tally(cell.Counts, &cells)
-		tally(cell.Timing, &timings)
+		cells[cell.Counts]++
+		timings[cell.Timing]++
 	}
 	for _, f := range c.Figures {
 		if f.Timing {
-			tally(f.Verdict, &timings)
+			timings[f.Verdict]++
 		} else {
-			tally(f.Verdict, &figures)
+			figures[f.Verdict]++
 		}
 	}
 
 	line := "Counts and outcomes are equal in " + text.Count(len(c.Cells), "cell") + "."
-	if cells > 0 {
-		line = fmt.Sprintf("Counts or outcomes differ in %d of %s.", cells, text.Count(len(c.Cells), "cell"))
+	if cells[diff.Differs] > 0 {
+		line = fmt.Sprintf("Counts or outcomes differ in %d of %s.", cells[diff.Differs], text.Count(len(c.Cells), "cell"))
 	}
-	if figures > 0 {
-		line += " Not equal: " + text.Count(figures, "figure") + "."
+	if figures[diff.Differs] > 0 {
+		line += " Not equal: " + text.Count(figures[diff.Differs], "figure") + "."
 	}
+	judged := timings[diff.Agrees] + timings[diff.Differs]
 	if judged == 0 {
 		return line + " Timings were not judged."
 	}
-	return line + fmt.Sprintf(" Within %s: %d of %s.", c.Tolerance, judged-timings, text.Count(judged, "timing"))
+	return line + fmt.Sprintf(" Within %s: %d of %s.", c.Tolerance, timings[diff.Agrees], text.Count(judged, "timing"))
 }
 
 // unchanged says which lists of differences are empty, and so have no section.

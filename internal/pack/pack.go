@@ -77,9 +77,9 @@ func build(in Input) (*Packed, error) {
 		return nil, err
 	}
 	// Filled before a run too, so that a misspelt mark shows before n8n starts.
-	method, err := fillMarks(e.Files[schema.MethodFile], t)
-	if err != nil {
-		return nil, err
+	method, _, problems := marks.Fill(schema.MethodFile, e.Files[schema.MethodFile], tally.Marks(&t.Summary))
+	if problems != nil {
+		return nil, problems
 	}
 	if in.Run != nil {
 		derived, err := t.Files(b.manifest.Files)
@@ -157,18 +157,6 @@ func readTable(reader *tally.Reader, f bundle.File) (schema.Listed, error) {
 		return schema.Listed{}, problems
 	}
 	return schema.Listed{Path: f.Name, Bytes: f.Size, SHA256: hex.EncodeToString(hash.Sum(nil))}, nil
-}
-
-func fillMarks(method []byte, t *tally.Tally) ([]byte, error) {
-	filled, _, mistakes := marks.Fill(schema.MethodFile, method, tally.Marks(&t.Summary))
-	if len(mistakes) == 0 {
-		return filled, nil
-	}
-	var problems schema.Problems
-	for _, m := range mistakes {
-		problems = append(problems, schema.Problem{File: schema.MethodFile, Line: m.Line, Message: m.Message, Hint: m.Hint})
-	}
-	return nil, problems
 }
 
 func (b *builder) finish() (*Packed, error) {

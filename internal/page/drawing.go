@@ -82,7 +82,7 @@ func drawing(file string, w *workflow.Workflow, observed map[string]bool) g.Node
 		canvas += ".scrolls"
 	}
 	return el("figure.workflow",
-		el("figcaption", el("h3", label(file)), label(joined(", ", w.Name(), text.Count(len(nodes), "node")))),
+		el("figcaption", el("h3", label(file)), label(text.Join(", ", w.Name(), text.Count(len(nodes), "node")))),
 		el(canvas, attrs("tabindex", "0", "role", "group", "aria-label", "Drawing of the workflow"),
 			el("svg", attrs("viewBox", fmt.Sprint(frame.Min.X, frame.Min.Y, frame.Dx(), frame.Dy()), "width", fmt.Sprint(frame.Dx()*3/4)), lines, shapes)),
 		note(omission(len(nodes)-len(drawn)+nodesLeft, "node", "evidence inspect")),

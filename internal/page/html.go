@@ -9,6 +9,7 @@ import (
 
 	g "maragu.dev/gomponents"
 
+	"evidence/internal/text"
 	"evidence/internal/version"
 	"evidence/verify"
 )
@@ -60,7 +61,7 @@ func verdictSection(r *verify.Report, v verdict) g.Node {
 	}
 	return el("section.verdict", attrs("aria-labelledby", "verdict"), el("div",
 		el("p.meaning", el("b", g.Text(v.meaning)), el("br"), g.Text(v.advice)),
-		g.If(v.cautions != nil, el("p.cautions", icon(warn), g.Text(joined(" ", v.cautions...)))),
+		g.If(v.cautions != nil, el("p.cautions", icon(warn), g.Text(text.Join(" ", v.cautions...)))),
 		el("dl",
 			fact("File", label(filepath.Base(r.Path))),
 			fact("State", g.Text(state(r))),

@@ -11,6 +11,7 @@ import (
 	g "maragu.dev/gomponents"
 
 	"evidence/internal/marks"
+	"evidence/internal/text"
 	"evidence/schema"
 	"evidence/verify"
 )
@@ -19,7 +20,7 @@ import (
 // stranger's text stands only in their cells.
 func Markdown(w io.Writer, r *verify.Report) error {
 	c, v := r.Contents, verdictOf(r)
-	parts := g.Group{g.Rawf("# Evidence report: %s\n\n%s\n", v.word, joined(" ", v.meaning, v.advice, joined(" ", v.cautions...)))}
+	parts := g.Group{g.Rawf("# Evidence report: %s\n\n%s\n", v.word, text.Join(" ", v.meaning, v.advice, text.Join(" ", v.cautions...)))}
 	for _, t := range []table{
 		identityTable(r), findingsTable(r), strategiesTable(c), resultsTable(c), mismatchesTable(c), figuresTable(c),
 		limitsTable(c), disclosuresTable(c), checksTable(r), runTable(c),
@@ -56,7 +57,7 @@ func resultsTable(c verify.Contents) table {
 		}
 		t.add(row.Scenario, row.Strategy, row.expected.String(), row.observed.String(), row.agreement, median)
 	}
-	t.lead = joined(" ", resultsLead, omission(len(c.Summary.Cells)-len(t.rows), "cell", t.source))
+	t.lead = text.Join(" ", resultsLead, omission(len(c.Summary.Cells)-len(t.rows), "cell", t.source))
 	return t
 }
 

@@ -75,14 +75,3 @@ func omission(n int, noun, where string) string {
 	}
 	return fmt.Sprintf("Left out of this report: %s. See %s.", text.Count(n, noun), where)
 }
-
-// joined puts a separator between the parts that are not empty.
-func joined(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
-}

@@ -132,7 +132,7 @@ func observed(c schema.CellSummary, e schema.Expectation) side {
 }
 
 func (s *side) addTarget(target string, c schema.Counts, observations int) {
-	counts := joined(", ", each(c.Requests, observations, "request"), each(c.Records, observations, "record"))
+	counts := text.Join(", ", each(c.Requests, observations, "request"), each(c.Records, observations, "record"))
 	s.details = append(s.details, target+": "+counts)
 }
 
@@ -155,7 +155,7 @@ func (s side) shownDetails() []string {
 }
 
 func (s side) String() string {
-	return joined("; ", append([]string{joined(", ", s.outcome, s.requests, s.records)}, s.shownDetails()...)...)
+	return text.Join("; ", append([]string{text.Join(", ", s.outcome, s.requests, s.records)}, s.shownDetails()...)...)
 }
 
 func resultsSection(c verify.Contents, cells []schema.CellSummary) g.Node {

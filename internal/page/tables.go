@@ -60,9 +60,9 @@ func strategiesTable(c verify.Contents) table {
 	for name, s := range c.Protocol.Strategies.All() {
 		observes := "The whole execution of " + s.Workflow + "."
 		if s.Node != "" {
-			observes = joined(", ", "The node “"+s.Node+"”", setting("tries: %d", s.Tries), setting("wait: %d ms", s.WaitMS), setting("timeout: %d ms", s.TimeoutMS)) + "."
+			observes = text.Join(", ", "The node “"+s.Node+"”", setting("tries: %d", s.Tries), setting("wait: %d ms", s.WaitMS), setting("timeout: %d ms", s.TimeoutMS)) + "."
 		}
-		t.add(name, joined(" ", s.Description, observes))
+		t.add(name, text.Join(" ", s.Description, observes))
 	}
 	return t
 }
@@ -125,7 +125,7 @@ func define(f schema.Figure) string {
 		conditions = append(conditions, column+" is "+strings.Join(accepted, " or "))
 	}
 	slices.Sort(conditions)
-	return joined(" where ", what, strings.Join(conditions, ", "))
+	return text.Join(" where ", what, strings.Join(conditions, ", "))
 }
 
 func limitsTable(c verify.Contents) table {
@@ -150,16 +150,16 @@ func disclosuresTable(c verify.Contents) table {
 		t.lead = "The manifest states no excluded attempt and no waiver."
 	}
 	for _, e := range m.Excluded {
-		t.add("excluded attempt", joined(", ", string(e.State), text.Count(e.Observations, "observation"), moment(e.StartedAt)), e.Reason)
+		t.add("excluded attempt", text.Join(", ", string(e.State), text.Count(e.Observations, "observation"), moment(e.StartedAt)), e.Reason)
 	}
 	for _, w := range m.Waivers {
 		t.add("waived finding", w.Fingerprint, w.Reason)
 	}
 	for _, s := range m.Substitutions {
-		t.add(string(s.Kind)+" substituted", joined(": ", s.File, s.Node), s.Detail)
+		t.add(string(s.Kind)+" substituted", text.Join(": ", s.File, s.Node), s.Detail)
 	}
 	for _, s := range m.Stripped {
-		t.add("stripped", joined(" at ", s.File, s.Pointer), s.What)
+		t.add("stripped", text.Join(" at ", s.File, s.Pointer), s.What)
 	}
 	return t
 }
@@ -175,12 +175,12 @@ func runTable(c verify.Contents) table {
 		parallel = text.Count(run.Parallel, "execution") + " at a time"
 	}
 	t.rows = slices.DeleteFunc([][]string{
-		{"Rows collected by", joined(" ", string(run.Source), run.Evidence)},
-		{"n8n", joined(", ", run.N8N, run.Image)},
-		{"Node and system", joined(", ", run.Node, run.OS)},
-		{"Driver", joined(", ", run.Driver, parallel)},
+		{"Rows collected by", text.Join(" ", string(run.Source), run.Evidence)},
+		{"n8n", text.Join(", ", run.N8N, run.Image)},
+		{"Node and system", text.Join(", ", run.Node, run.OS)},
+		{"Driver", text.Join(", ", run.Driver, parallel)},
 		{"Protocol frozen", moment(c.Manifest.FrozenAt)},
-		{"Time", joined(" to ", moment(run.StartedAt), moment(run.EndedAt))},
+		{"Time", text.Join(" to ", moment(run.StartedAt), moment(run.EndedAt))},
 		{"Broke off because", run.AbortReason},
 		{"Protocol digest", c.Manifest.ProtocolSHA256},
 	}, func(row []string) bool { return row[1] == "" })

@@ -49,7 +49,7 @@ func state(r *verify.Report) string {
 		// The state's name would read as a pass.
 		return "the rows are complete and as expected, but the bundle fails for other reasons"
 	}
-	return joined(": ", string(r.State), stateMeaning(r.State))
+	return text.Join(": ", string(r.State), stateMeaning(r.State))
 }
 
 // stateMeaning explains a state in a few words.

@@ -40,14 +40,14 @@ func Path(path string, key ssh.Signer, opts Options) (*verify.Report, error) {
 	}
 	defer b.Close()
 
-	earlier, wasSigned := b.File(bundle.SignatureName)
-	b.Files = slices.DeleteFunc(b.Files, func(f bundle.File) bool { return f.Name == bundle.SignatureName })
+	earlier, wasSigned := b.File(schema.SignatureFile)
+	b.Files = slices.DeleteFunc(b.Files, func(f bundle.File) bool { return f.Name == schema.SignatureFile })
 	report := verify.Bundle(path, b, verify.Options{AllowMismatch: true, AcceptWaivers: opts.AcceptWaivers})
 	if !report.OK {
 		return report, nil
 	}
 
-	file, _ := b.File(bundle.ManifestName)
+	file, _ := b.File(schema.ManifestFile)
 	manifest, err := file.ReadAll(schema.MaxDocumentBytes)
 	if err != nil {
 		return nil, err
@@ -81,12 +81,12 @@ func save(path string, b *bundle.Bundle, signature []byte) error {
 		// Root is normalised, so it need not be the name on disk.
 		folder := filepath.Join(path, b.Root)
 		if _, err := os.Stat(folder); err != nil {
-			return hint.With(err, "give the folder that holds "+bundle.ManifestName)
+			return hint.With(err, "give the folder that holds "+schema.ManifestFile)
 		}
-		return atomicfile.WriteBytes(filepath.Join(folder, bundle.SignatureName), signature)
+		return atomicfile.WriteBytes(filepath.Join(folder, schema.SignatureFile), signature)
 	}
 	files := slices.DeleteFunc(b.Files, func(f bundle.File) bool { return f.Clutter })
-	files = append(files, bundle.Bytes(bundle.SignatureName, signature))
+	files = append(files, bundle.Bytes(schema.SignatureFile, signature))
 	return atomicfile.Write(path, func(w io.Writer) error {
 		// Windows cannot replace a file that is open.
 		return errors.Join(bundle.Write(w, files), b.Close())

@@ -67,25 +67,30 @@ func find(all []*listed, token string) *listed {
 
 // listing lets executions that wait side by side share one call to the API.
 type listing struct {
-	mu    sync.Mutex
-	begun time.Time
-	all   []*listed
+	mu          sync.Mutex
+	begun, next time.Time
+	all         []*listed
 }
 
 // refreshed returns a list that was asked for after this call began.
-func (l *listing) refreshed(list func() ([]*listed, error)) ([]*listed, error) {
+func (l *listing) refreshed(ctx context.Context, list func() ([]*listed, error)) ([]*listed, error) {
 	asked := time.Now()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.begun.After(asked) {
-		begun := time.Now()
-		all, err := list()
-		if err != nil {
-			return nil, err
-		}
-		l.begun, l.all = begun, all
+	if l.begun.After(asked) {
+		return l.all, nil
 	}
-	return l.all, nil
+	if err := pause(ctx, time.Until(l.next)); err != nil {
+		return nil, err
+	}
+	begun := time.Now()
+	all, err := list()
+	if err != nil {
+		return nil, err
+	}
+	// Listing runs on the thread that executes, so the slower n8n is, the longer it is left alone.
+	l.begun, l.next, l.all = begun, time.Now().Add(min(4*time.Since(begun), slowestPoll)), all
+	return all, nil
 }
 
 // list returns the workflow's executions of that status, or for "" all that are

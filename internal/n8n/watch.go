@@ -38,10 +38,7 @@ type watch struct {
 // await returns the execution once it has ended, or is parked beyond its limit.
 func (w *watch) await(ctx context.Context) (*listed, error) {
 	w.deadline = time.Now().Add(w.workflow.limit)
-	select {
-	case <-w.answered:
-	case <-time.After(min(quietSpell, w.workflow.timeout/4)):
-	}
+	w.awaitAnswer(quietSpell)
 	for wait := firstPoll; ; wait = min(2*wait, slowestPoll) {
 		if w.hasAnswer() && w.callErr != nil {
 			return nil, w.callErr
@@ -57,6 +54,9 @@ func (w *watch) await(ctx context.Context) (*listed, error) {
 			if err := w.driver.stop(ctx, w.found); err != nil {
 				return nil, err
 			}
+		case !w.hasAnswer():
+			// Polling would only slow an n8n that is slow already.
+			w.awaitAnswer(time.Until(w.deadline))
 		}
 		if err := pause(ctx, wait); err != nil {
 			return nil, err
@@ -64,15 +64,24 @@ func (w *watch) await(ctx context.Context) (*listed, error) {
 	}
 }
 
+// awaitAnswer waits for the webhook's answer, for a quiet spell at most. The
+// call ends with its context, so this does too.
+func (w *watch) awaitAnswer(limit time.Duration) {
+	select {
+	case <-w.answered:
+	case <-time.After(min(limit, quietSpell, w.workflow.timeout/4)):
+	}
+}
+
 // look updates w.found. It prefers the listings, which executions share.
 func (w *watch) look(ctx context.Context, thorough bool) error {
 	d, workflow := w.driver, w.workflow
 	lost := w.hasAnswer() && !w.mayBeQueued()
-	all, err := workflow.finished.refreshed(func() ([]*listed, error) { return d.listFinished(ctx, workflow) })
+	all, err := workflow.finished.refreshed(ctx, func() ([]*listed, error) { return d.listFinished(ctx, workflow) })
 	asked := time.Now()
 	found := find(all, w.token)
 	if err == nil && found == nil && thorough {
-		all, err = workflow.running.refreshed(func() ([]*listed, error) { return d.list(ctx, workflow, statusRunning) })
+		all, err = workflow.running.refreshed(ctx, func() ([]*listed, error) { return d.list(ctx, workflow, statusRunning) })
 		found = find(all, w.token)
 	}
 	switch {

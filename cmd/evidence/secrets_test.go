@@ -97,3 +97,20 @@ func TestOnlyTheCallerCanWaive(t *testing.T) {
 	runQuietly(t, exitPassed, "inspect", "bundle", "--accept-waivers")
 	runQuietly(t, exitFindings, "pack", "bundle") // a recorded waiver does not carry over by itself
 }
+
+func TestASecretOfOneWorkflowIsHiddenInTheOthersOfItsExport(t *testing.T) {
+	t.Chdir(t.TempDir())
+	export := `[{"name": "A", "nodes": [{"name": "Hook KEY", "type": "n8n-nodes-base.webhook", "notes": "cut \ud83d"}]},
+		{"name": "B", "nodes": [{"name": "Set", "type": "n8n-nodes-base.set", "parameters": {"apiKey": "KEY"}}]}]`
+	if err := os.WriteFile("all.json", []byte(strings.ReplaceAll(export, "KEY", madeUpKey)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for want, args := range map[string][]string{
+		`(?s)"name":"A",.*"secrets":0,.*"name":"B",.*"secrets":1,`:                       {"inspect", "all.json", "--format", "json"},
+		`(?s)"Hook YOUR_API_KEY".*"cut \\ud83d".*/1/nodes/0/parameters/apiKey: replaced`: {"clean", "all.json", "-o", "-"},
+	} {
+		if got := runQuietly(t, exitPassed, args...); !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%v gives:\n%s", args, got)
+		}
+	}
+}

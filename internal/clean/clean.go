@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"evidence/internal/hint"
-	"evidence/internal/jsontree"
 	"evidence/internal/secrets"
 	"evidence/internal/workflow"
 	"evidence/schema"
@@ -28,30 +27,27 @@ func Workflows(all []*workflow.Workflow, waivers []schema.Waiver) (Result, error
 	}
 	var result Result
 	var redactor secrets.Redactor
-	var replaced bool
-	var trees []*jsontree.Value
+	// Before stripping, and in the whole export at once: a secret in pinned data
+	// or in one workflow may be repeated elsewhere without its name.
+	export := workflow.Export(all)
+	replacements := secrets.Replace(export, waived)
 	for _, w := range all {
-		// Before stripping: a secret in pinned data may be repeated without its name.
-		replacements := secrets.Replace(w.JSON, waived)
 		for _, change := range w.Strip() {
 			result.Changes = append(result.Changes, change.String())
 		}
-		for _, r := range replacements {
-			redactor.Learn(r.Match)
-			result.Changes = append(result.Changes, fmt.Sprintf("%s%s: replaced %s with %s (fingerprint %s)",
-				w.Pointer, r.Pointer, r.What(), r.Placeholder, r.Fingerprint))
-			replaced = true
-		}
-		for _, m := range secrets.ScanJSON(w.JSON) {
-			if redactor.Learn(m); !waived(m) {
-				return Result{}, hint.With(fmt.Errorf("cannot take out %s at %s", m.What(), redactor.Redact(w.Pointer+m.Pointer)),
-					"remove it in n8n's editor, and export the workflow again")
-			}
-		}
 		result.Cautions = append(result.Cautions, cautions(w)...)
-		trees = append(trees, w.JSON)
 	}
-	if replaced {
+	for _, r := range replacements {
+		redactor.Learn(r.Match)
+		result.Changes = append(result.Changes, fmt.Sprintf("%s: replaced %s with %s (fingerprint %s)", r.Pointer, r.What(), r.Placeholder, r.Fingerprint))
+	}
+	for _, m := range secrets.ScanJSON(export) {
+		if redactor.Learn(m); !waived(m) {
+			return Result{}, hint.With(fmt.Errorf("cannot take out %s at %s", m.What(), redactor.Redact(m.Pointer)),
+				"remove it in n8n's editor, and export the workflow again")
+		}
+	}
+	if len(replacements) > 0 {
 		result.Cautions = append(result.Cautions, "Revoke any of these secrets that has been shared or committed.")
 	}
 	for _, sentences := range [...][]string{result.Changes, result.Cautions} {
@@ -59,9 +55,10 @@ func Workflows(all []*workflow.Workflow, waivers []schema.Waiver) (Result, error
 			sentences[i] = redactor.Redact(sentence)
 		}
 	}
-	if result.JSON = trees[0].Indented(); len(trees) > 1 {
-		result.JSON = jsontree.Of(trees).Indented()
+	if len(all) == 1 {
+		export = all[0].JSON
 	}
+	result.JSON = export.Indented()
 	return result, nil
 }
 

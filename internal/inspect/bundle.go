@@ -65,9 +65,8 @@ func OfReport(report *verify.Report) Description {
 	d := Description{Path: report.Path, Bundle: b}
 	for _, file := range slices.Sorted(maps.Keys(report.Contents.Workflows)) {
 		// One that does not parse is among the errors.
-		all, _ := workflow.ParseAll(report.Contents.Workflows[file])
-		for _, w := range all {
-			d.Workflows = append(d.Workflows, Describe(file, w))
+		if all, err := workflow.ParseAll(report.Contents.Workflows[file]); err == nil {
+			d.Workflows = append(d.Workflows, Describe(file, all...)...)
 		}
 	}
 	return d
@@ -75,10 +74,6 @@ func OfReport(report *verify.Report) Description {
 
 // OfExport describes the workflows of a loose file.
 func OfExport(path string, all []*workflow.Workflow) Description {
-	var d Description
-	for _, w := range all {
-		d.Workflows = append(d.Workflows, Describe(path, w))
-	}
-	d.Path = d.Workflows[0].File
-	return d
+	described := Describe(path, all...)
+	return Description{Path: described[0].File, Workflows: described}
 }

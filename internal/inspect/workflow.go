@@ -64,16 +64,32 @@ type Retry struct {
 	Changed   []string         `json:"changed"` // settings that n8n does not follow as written
 }
 
-// Describe reads a workflow from the named file.
-func Describe(file string, original *workflow.Workflow) Workflow {
-	w := original.Clone()
-	found := secrets.RedactJSON(w.JSON)
-	var redactor secrets.Redactor
-	for _, r := range found {
-		redactor.Learn(r.Match)
+// Describe reads the workflows of the named file, as [workflow.ParseAll] gave
+// them. A secret of one is hidden in all.
+func Describe(file string, originals ...*workflow.Workflow) []Workflow {
+	all := make([]*workflow.Workflow, len(originals))
+	for i, w := range originals {
+		all[i] = w.Clone()
 	}
+	var redactor secrets.Redactor
+	found := map[string]int{} // by the workflow's pointer
+	for _, r := range secrets.RedactJSON(workflow.Export(all)) {
+		redactor.Learn(r.Match)
+		found[""]++
+		index, _, _ := strings.Cut(strings.TrimPrefix(r.Pointer, "/"), "/")
+		found["/"+index]++
+	}
+	file = redactor.Redact(file)
+	described := make([]Workflow, len(all))
+	for i, w := range all {
+		described[i] = describe(w)
+		described[i].File, described[i].Secrets = file, found[w.Pointer]
+	}
+	return described
+}
 
-	d := Workflow{File: redactor.Redact(file), Name: w.Name(), Active: w.Active(), Secrets: len(found)}
+func describe(w *workflow.Workflow) Workflow {
+	d := Workflow{Name: w.Name(), Active: w.Active()}
 	hosts, services, credentials := uses{}, uses{}, uses{}
 	for _, n := range w.AllNodes() {
 		if n.IsNote() {

@@ -15,7 +15,7 @@ func TestALongNameIsNotRepeatedForEachHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	hosts := Describe("w.json", w).Hosts
+	hosts := Describe("w.json", w)[0].Hosts
 	if len(hosts) != 2 || hosts[1].Name != "b.invalid" || hosts[1].Nodes[0] != name[:maxRepeatedName]+"…" {
 		t.Errorf("got %.500s", fmt.Sprint(hosts))
 	}

@@ -58,6 +58,15 @@ func Of(v any) *Value {
 	return tree
 }
 
+// List returns an array of the items themselves, not of copies.
+func List(items []*Value) *Value {
+	list := &Value{kind: Array}
+	for _, item := range items {
+		list.children = append(list.children, Member{Value: item})
+	}
+	return list
+}
+
 // Kind returns the JSON type of v.
 func (v *Value) Kind() Kind {
 	if v == nil {

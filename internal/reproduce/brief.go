@@ -25,7 +25,7 @@ func (j *Job) Brief(w io.Writer) error {
 	b := briefing{bufio.NewWriter(w)}
 	var described inspect.Description
 	for _, file := range slices.Sorted(maps.Keys(j.Experiment.Workflows)) {
-		described.Workflows = append(described.Workflows, inspect.Describe(file, j.Experiment.Workflows[file]))
+		described.Workflows = append(described.Workflows, inspect.Describe(file, j.Experiment.Workflows[file])...)
 	}
 	if err := described.WriteText(b); err != nil {
 		return err

@@ -77,6 +77,19 @@ func ParseAll(data []byte) ([]*Workflow, error) {
 	return all, nil
 }
 
+// Export returns the tree that [ParseAll] took the workflows from, so that an
+// edit to it reaches them all.
+func Export(all []*Workflow) *jsontree.Value {
+	if all[0].Pointer == "" {
+		return all[0].JSON
+	}
+	trees := make([]*jsontree.Value, len(all))
+	for i, w := range all {
+		trees[i] = w.JSON
+	}
+	return jsontree.List(trees)
+}
+
 // Find returns the workflows in any JSON document, well formed or not: an
 // export, an array of them, or either inside a reply of n8n's API.
 func Find(root *jsontree.Value) []*Workflow { return find(root, "", 2) }

@@ -255,6 +255,7 @@ func testWebhooks(t *testing.T, d n8n.Driver) {
 		hook := node("Hook", "webhook", 2, `"httpMethod": "PUT", "path": "orders/:id", "responseMode": "responseNode",
 			"authentication": "headerAuth", "options": {"ignoreBots": true, "ipWhitelist": "192.0.2.1"}`,
 			`"credentials": {"httpHeaderAuth": {"id": "the author's", "name": "Key"}}`)
+		load(t, d, only(chain(hook, reply))) // two copies can be live at once
 		e := run(t, chain(hook, reply, wait(1.5), set("After", "{n: 1}")),
 			items(`{"params": {"id": 7}, "body": {"a": "b c"}, "headers": {"content-type": "application/x-www-form-urlencoded"}}`))
 		if r := e.Response; r == nil || r.Status != http.StatusNotFound || string(r.Body) != "7 b c" || r.Header.Get("X-Shop") != "corner" {

@@ -1,6 +1,7 @@
 package n8n
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"slices"
@@ -95,10 +96,11 @@ func startByWebhook(d draft, trigger *workflow.Node) error {
 	s.vars = "JSON.parse(decodeURIComponent(" + outputOf(trigger.Name()) + ".headers['" + varsHeader + "']))"
 	parameters := trigger.Parameters()
 	if path := strings.Trim(parameters.Get("path").Text(), "/"); strings.Contains("/"+path, "/:") {
-		s.route = path // n8n puts the webhookId in front of a path with parameters
-	} else {
-		parameters.Set("path", s.prefix)
+		// n8n puts the webhookId in front of a path with parameters, and yet
+		// refuses one that another workflow has.
+		s.route = s.prefix + "/" + path
 	}
+	parameters.Set("path", cmp.Or(s.route, s.prefix))
 	parameters.Delete("authentication")
 	parameters.Ensure("options").Delete("ipWhitelist")
 	parameters.Ensure("options").Delete("ignoreBots")

@@ -1,8 +1,11 @@
 package workflow
 
 import (
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
+
+	"evidence/internal/jsontree"
 )
 
 // The prefixes of the node types that ship with n8n.
@@ -99,11 +102,18 @@ func (n *Node) MayCallOut() bool {
 	if n.Kind() != JavaScript {
 		return n.Kind() != Local
 	}
-	code := string(n.Parameter().Indented())
-	return slices.ContainsFunc([]string{"helpers", "fetch", "require", "import"}, func(word string) bool {
-		return strings.Contains(code, word)
+	found := false
+	n.Parameter().Strings(func(s *jsontree.Value) {
+		for _, word := range callPattern().FindAllString(s.Text(), -1) {
+			found = found || !strings.Contains(word, "crypto")
+		}
 	})
+	return found
 }
+
+var callPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bhelpers\b|\b(?:fetch|require|import)\s*\((?:["'](?:node:)?crypto["'])?`)
+})
 
 // Trigger says how a node starts an execution.
 type Trigger string

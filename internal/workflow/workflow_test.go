@@ -277,3 +277,17 @@ func TestWait(t *testing.T) {
 		}
 	}
 }
+
+func TestCodeThatMayCallOut(t *testing.T) {
+	for code, want := range map[string]bool{
+		"// fetch the important ones\nconst required = []": false,
+		"require('crypto').randomUUID()":                   false,
+		"require('crypto');\nrequire('https')":             true,
+		"await this.helpers.httpRequest(options)":          true,
+		"await\nfetch (url)":                               true,
+	} {
+		if got := mustParse(t, oddities).Add("A", Base+"code", 2, map[string]string{"jsCode": code}).MayCallOut(); got != want {
+			t.Errorf("%q: got %v", code, got)
+		}
+	}
+}

@@ -37,6 +37,7 @@ var settings = []string{
 	"N8N_PUBLIC_API_SWAGGERUI_DISABLED=true",
 	"N8N_BLOCK_ENV_ACCESS_IN_NODE=false",
 	"N8N_PYTHON_ENABLED=false",
+	"NODE_FUNCTION_ALLOW_BUILTIN=crypto", // it reaches nothing, and Code nodes sign requests with it
 	"NO_COLOR=1",
 
 	// It loads nothing that has no part in an execution. Not "otel", though:

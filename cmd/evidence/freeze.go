@@ -12,6 +12,7 @@ import (
 	"evidence/internal/experiment"
 	"evidence/internal/output"
 	"evidence/internal/pack"
+	"evidence/internal/runner"
 	"evidence/schema"
 )
 
@@ -53,6 +54,10 @@ Example:
 			}
 			if !frozen.Report.OK {
 				return refuse(c, dir, frozen.Report)
+			}
+			// No error, since the rows may be collected elsewhere.
+			if _, _, err := runner.Preview(e, runner.Options{}); err != nil && e.Protocol.Tables.Len() == 0 {
+				output.Say(c.App.ErrWriter, "warning: evidence run would refuse this experiment; try it before you publish the freeze")
 			}
 			if err := atomicfile.WriteBytes(path, frozen.Manifest); err != nil {
 				return err

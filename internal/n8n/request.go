@@ -16,6 +16,7 @@ import (
 
 	"evidence/internal/hint"
 	"evidence/internal/jsontree"
+	"evidence/internal/workflow"
 )
 
 // The headers that a driver adds to a webhook's request.
@@ -117,6 +118,16 @@ func (r request) content() (body []byte, contentType string, err error) {
 	}
 	body, err = r.Body.MarshalJSON()
 	return body, "application/json", err
+}
+
+// CheckInput refuses items that a trigger could not be started with.
+func CheckInput(trigger *workflow.Node, items []jsontext.Value) error {
+	s := start{trigger: trigger.Name(), methods: []string{http.MethodPost}}
+	if trigger.Trigger() == workflow.Webhook {
+		s.request, s.methods = true, methodsOf(trigger)
+	}
+	_, err := s.call(context.Background(), "http://"+hiddenHost, "", Input{Items: items})
+	return err
 }
 
 // call returns the HTTP request that starts an execution marked with token.

@@ -55,6 +55,12 @@ func Preview(e *experiment.Experiment, options Options) (*plan.Plan, Options, er
 	if err != nil {
 		return nil, options, err
 	}
+	for _, trial := range trials.Trials {
+		scenario, _ := e.Protocol.Scenarios.Get(trial.Scenario)
+		if err := n8n.CheckInput(trial.Copy.Workflow.Node(trial.Copy.Trigger), scenario.Input); err != nil {
+			return nil, options, fmt.Errorf("the input of scenario %s: %w", trial.Scenario, err)
+		}
+	}
 	options, err = options.settle(e, trials)
 	return trials, options, err
 }

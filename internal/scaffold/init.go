@@ -81,6 +81,9 @@ func (d *Draft) files(w *workflow.Workflow) (map[string][]byte, error) {
 }
 
 func create(dir string, files map[string][]byte) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return hint.With(fmt.Errorf("%s is a file", dir), "name a new folder, and the export after --from: evidence init DIR --from FILE")
+	}
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
 		path := filepath.Join(dir, name)

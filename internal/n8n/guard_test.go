@@ -73,7 +73,7 @@ func intercept(t *testing.T) *interceptor {
 	if err != nil {
 		t.Fatal(err)
 	}
-	template := &x509.Certificate{DNSNames: []string{"shop.invalid", "gitlab.invalid"}, NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{DNSNames: []string{"shop.invalid", "localhost"}, NotAfter: time.Now().Add(time.Hour)}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
 	if err != nil {
 		t.Fatal(err)
@@ -136,6 +136,7 @@ func waysOut(port int) ([]wayOut, []n8n.Credential) {
 	}
 	return []wayOut{
 			{"HTTPS", get("Out", "https://shop.invalid/orders"), "shop.invalid 443 tls", `[[{"saw":"/orders"}]]`},
+			{"HTTPS to localhost", get("Out", "https://"+local+"/a"), fmt.Sprintf("localhost %d tls", port), `[[{"saw":"/a"}]]`},
 			{"localhost", get("Out", "http://"+local+"/a"), fmt.Sprintf("localhost %d tcp", port), `[[{"saw":"/a"}]]`},
 			{"an address", get("Out", fmt.Sprintf("http://127.0.0.1:%d/a", port)), fmt.Sprintf("127.0.0.1 %d tcp", port), `[[{"saw":"/a"}]]`},
 			{
@@ -146,7 +147,12 @@ func waysOut(port int) ([]wayOut, []n8n.Credential) {
 			{
 				"a vendor's node",
 				node("Out", "gitlab", 1, `"resource": "repository", "operation": "get", "owner": "a", "repository": "b"`, uses("gitlabApi")),
-				"gitlab.invalid 443 tls", `[[{"saw":"/api/v4/projects/a/b"}]]`,
+				fmt.Sprintf("localhost %d tls", port), `[[{"saw":"/api/v4/projects/a/b"}]]`,
+			},
+			{
+				"an AI node",
+				node("Out", "@n8n/n8n-nodes-langchain.openAi", 1.8, `"operation": "classify", "input": "a"`, uses("openAiApi")),
+				fmt.Sprintf("localhost %d tls", port), "",
 			},
 			{
 				"a Code node's proxy",
@@ -164,7 +170,8 @@ func waysOut(port int) ([]wayOut, []n8n.Credential) {
 				"mail.invalid 587 tcp", "",
 			},
 		}, []n8n.Credential{
-			credential("gitlabApi", `{"server": "https://gitlab.invalid", "accessToken": "x"}`),
+			credential("gitlabApi", `{"server": "https://`+local+`", "accessToken": "x"}`),
+			credential("openAiApi", `{"url": "https://`+local+`/v1", "apiKey": "x", "header": false}`),
 			credential("postgres", fmt.Sprintf(`{"host": "localhost", "port": %d, "allowUnauthorizedCerts": false, "ssl": "disable", "sshTunnel": false}`, port)),
 			credential("smtp", `{"host": "mail.invalid", "port": 587, "secure": false, "disableStartTls": true}`),
 		}

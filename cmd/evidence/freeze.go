@@ -27,43 +27,45 @@ verify --frozen.
 
 Example:
    evidence freeze my-experiment`,
-		Flags: []cli.Flag{waiveFlag()},
-		Action: func(c *cli.Context) error {
-			if err := needArgs(c, 1, 1); err != nil {
-				return err
-			}
-			dir := c.Args().First()
-			path := filepath.Join(dir, schema.FreezeFile)
-			e, err := experiment.Load(os.DirFS(dir))
-			if err != nil {
-				return fmt.Errorf("%s: %w", dir, err)
-			}
-			if _, err := os.Stat(path); err == nil {
-				fmt.Fprintf(c.App.Writer, "%s still holds; nothing has changed.\n", output.Line(path))
-				return nil
-			}
-
-			waived, err := waivers(c)
-			if err != nil {
-				return err
-			}
-			e.FrozenAt = time.Now().UTC().Truncate(time.Second)
-			frozen, err := pack.Build(pack.Input{Experiment: e, Waivers: waived})
-			if err != nil {
-				return err
-			}
-			if !frozen.Report.OK {
-				return refuse(c, dir, frozen.Report)
-			}
-			// No error, since the rows may be collected elsewhere.
-			if _, _, err := runner.Preview(e, runner.Options{}); err != nil && e.Protocol.Tables.Len() == 0 {
-				output.Say(c.App.ErrWriter, "warning: evidence run would refuse this experiment; try it before you publish the freeze")
-			}
-			if err := atomicfile.WriteBytes(path, frozen.Manifest); err != nil {
-				return err
-			}
-			fmt.Fprintf(c.App.Writer, "Wrote %s. Publish it before you run.\nstate   %s\ndigest  %s\n", output.Line(path), schema.Frozen, frozen.Report.Digest)
-			return nil
-		},
+		Flags:  []cli.Flag{waiveFlag()},
+		Action: runFreeze,
 	}
+}
+
+func runFreeze(c *cli.Context) error {
+	if err := needArgs(c, 1, 1); err != nil {
+		return err
+	}
+	dir := c.Args().First()
+	path := filepath.Join(dir, schema.FreezeFile)
+	e, err := experiment.Load(os.DirFS(dir))
+	if err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	if _, err := os.Stat(path); err == nil {
+		fmt.Fprintf(c.App.Writer, "%s still holds; nothing has changed.\n", output.Line(path))
+		return nil
+	}
+
+	waived, err := waivers(c)
+	if err != nil {
+		return err
+	}
+	e.FrozenAt = time.Now().UTC().Truncate(time.Second)
+	frozen, err := pack.Build(pack.Input{Experiment: e, Waivers: waived})
+	if err != nil {
+		return err
+	}
+	if !frozen.Report.OK {
+		return refuse(c, dir, frozen.Report)
+	}
+	// No error, since the rows may be collected elsewhere.
+	if _, _, err := runner.Preview(e, runner.Options{}); err != nil && e.Protocol.Tables.Len() == 0 {
+		output.Say(c.App.ErrWriter, "warning: evidence run would refuse this experiment; try it before you publish the freeze")
+	}
+	if err := atomicfile.WriteBytes(path, frozen.Manifest); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.App.Writer, "Wrote %s. Publish it before you run.\nstate   %s\ndigest  %s\n", output.Line(path), schema.Frozen, frozen.Report.Digest)
+	return nil
 }

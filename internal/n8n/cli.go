@@ -198,7 +198,7 @@ func readOutput(stdout []byte, workflow *Loaded) (*Execution, error) {
 	case !bytes.Contains(stdout, []byte(timedOut)):
 		return nil, errors.New("it printed no result")
 	case workflow.hasOwnTimeout():
-		return &Execution{Failed: true, Error: timedOut}, nil
+		return &Execution{Failed: true, Error: timedOut, Duration: workflow.timeout}, nil
 	}
 	return &Execution{Failed: true, Stopped: true, Error: workflow.overLimit(), Duration: workflow.limit}, nil
 }

@@ -223,7 +223,7 @@ func endCases(fixture string, kind kind) []contract {
 		chainWith(`"settings": {"executionTimeout": 1},`, manual, wait(50)),
 		func(t *testing.T, _ *n8n.Loaded, run func(n8n.Input) *n8n.Execution) {
 			t.Helper()
-			if e := run(n8n.Input{}); !e.Failed || e.Stopped || !strings.Contains(e.Error, "cancel") {
+			if e := run(n8n.Input{}); !e.Failed || e.Stopped || !strings.Contains(e.Error, "cancel") || e.Duration < time.Second/2 {
 				t.Errorf("got %+v", e)
 			}
 		},

@@ -140,7 +140,7 @@ func startByCommand(d draft, trigger *workflow.Node) error {
 			if slices.Contains(workflow.Walk([]string{trigger.Name()}, d.Children), node.Name()) {
 				return hint.With(fmt.Errorf("node %q answers a request, and n8n's command line has none", node.Name()), useServer)
 			}
-		case callsItself(node):
+		case node.CallsItself():
 			return hint.With(fmt.Errorf("node %q calls its own workflow, which n8n's command line cannot", node.Name()), useServer)
 		}
 	}

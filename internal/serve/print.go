@@ -63,7 +63,7 @@ func (s *Session) instruct(file string, mailbox *fixtures.Port, hasEnv bool) {
 		s.say("The workflow reads $env. Give your n8n the values under env in the protocol.")
 	}
 	for _, n := range s.Copy.Workflow.AllNodes() {
-		if n.Kind() == workflow.JavaScript && !n.Disabled() {
+		if _, canned := s.scenario.Canned[n.Name()]; n.Kind() == workflow.JavaScript && !n.Disabled() && !canned {
 			s.say("Read the code of %q first: nothing guards your own n8n.", n.Name())
 		}
 	}

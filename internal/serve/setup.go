@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,7 +109,7 @@ func (s *setup) findPublishedPorts() bool {
 		if call.Obstacle != "" || !call.Loopback() {
 			return false
 		}
-		origin, _ := url.Parse("http://" + strings.FieldsFunc(call.URL, isURLDelimiter)[1]) // Loopback has parsed it
+		origin := call.Origin()
 		port, _ := strconv.Atoi(cmp.Or(origin.Port(), "80"))
 		if host := strings.ToLower(origin.Hostname()); host != "127.0.0.1" && host != "localhost" || port == 0 {
 			return false
@@ -125,8 +124,6 @@ func (s *setup) findPublishedPorts() bool {
 	}
 	return len(s.Strategies) == 1 || !overlap(s.patterns)
 }
-
-func isURLDelimiter(r rune) bool { return r == '/' || r == '?' || r == '#' }
 
 // overlap reports whether a request might match two of the patterns, going by
 // what comes before their first wildcards.

@@ -38,6 +38,12 @@ func (n *Node) Source() (source Source, reference string) {
 	return source, reference
 }
 
+// CallsItself reports whether the node runs the workflow that it is in.
+func (n *Node) CallsItself() bool {
+	source, reference := n.Source()
+	return source == FromID && strings.Join(strings.Fields(reference), "") == "={{$workflow.id}}"
+}
+
 // Inline returns a copy of the workflow written out in the node's parameters,
 // or nil if there is none. It does so whatever the source, since the text is
 // published either way. Text that an expression assembles is an error unless

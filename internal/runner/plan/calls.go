@@ -51,7 +51,7 @@ func callOf(n *workflow.Node) (Call, bool) {
 	case workflow.Local:
 		return Call{}, false
 	case workflow.JavaScript:
-		return Call{Node: n, Obstacle: "has code that may call out"}, n.MayCallOut() && n.JSON.Get("notes").Text() != cannedNote
+		return Call{Node: n, Obstacle: "has code that may call out"}, n.MayCallOut()
 	case workflow.SubWorkflow:
 		inline, _ := n.Inline()
 		source, _ := n.Source()
@@ -64,7 +64,7 @@ func callOf(n *workflow.Node) (Call, bool) {
 func httpCall(n *workflow.Node, written string) Call {
 	call := Call{Node: n, URL: strings.TrimSpace(strings.TrimPrefix(written, "="))}
 	switch {
-	case call.origin() == nil, strings.Contains(written, "{{") && !workflow.IsExpression(written):
+	case call.Origin() == nil, strings.Contains(written, "{{") && !workflow.IsExpression(written):
 		call.Obstacle = "has no literal scheme and host in its URL"
 	case !n.Parameter("options", "proxy").Empty():
 		call.Obstacle = "has a proxy of its own"
@@ -84,9 +84,9 @@ func mayLogIn(n *workflow.Node) bool {
 	return kind == "predefinedCredentialType" || strings.HasPrefix(kind, "oAuth")
 }
 
-// origin returns the scheme, host and port of the URL, or nil if they are not
+// Origin returns the scheme, host and port of the URL, or nil if they are not
 // written out or come with a user name.
-func (c Call) origin() *url.URL {
+func (c Call) Origin() *url.URL {
 	scheme, rest, _ := strings.Cut(c.URL, "://")
 	origin, err := url.Parse(scheme + "://" + rest[:strings.IndexAny(rest+"/", "/?#")])
 	if err != nil || origin.Scheme != "http" && origin.Scheme != "https" || origin.Hostname() == "" || origin.User != nil {
@@ -97,7 +97,7 @@ func (c Call) origin() *url.URL {
 
 // Loopback reports whether the call is plain HTTP to the machine that n8n runs on.
 func (c Call) Loopback() bool {
-	origin := c.origin()
+	origin := c.Origin()
 	if origin == nil || origin.Scheme != "http" {
 		return false
 	}

@@ -84,7 +84,7 @@ func subWorkflowDanger(protocol *schema.Protocol, n *workflow.Node) string {
 		}
 	case source != workflow.FromID:
 		return "runs a workflow from outside the experiment"
-	case protocol.Subworkflows[reference] == "" && !isOwnID(reference):
+	case protocol.Subworkflows[reference] == "" && !n.CallsItself():
 		return fmt.Sprintf("runs the workflow %q, which the protocol's subworkflows do not list", reference)
 	}
 	return ""
@@ -99,7 +99,7 @@ func (p *planner) containSubWorkflow(file string, n *workflow.Node, v *variant) 
 		return err
 	}
 	called := p.protocol.Subworkflows[published]
-	if isOwnID(published) {
+	if n.CallsItself() {
 		called = file
 	}
 	private, err := p.subWorkflow(called, v)
@@ -109,10 +109,6 @@ func (p *planner) containSubWorkflow(file string, n *workflow.Node, v *variant) 
 		n.Parameters().Set("workflowId", private)
 	}
 	return err
-}
-
-func isOwnID(reference string) bool {
-	return strings.ReplaceAll(reference, " ", "") == "={{$workflow.id}}"
 }
 
 // switchOff makes sure of a node that is not meant to run. n8n looks up the type
@@ -136,13 +132,13 @@ func can(n *workflow.Node, items schema.Items) {
 	literal, _ := jsontree.Of(string(jsontree.Of(items).Indented())).MarshalJSON()
 	n.Replace(workflow.Base+"code", 2, map[string]string{
 		"jsCode": "const last = $input.all().length - 1;\n" +
-			"return JSON.parse(" + string(literal) + ").map((json, i) => ({json, pairedItem: Math.min(i, last)}));",
+			"return JSON.parse(" + asData.Replace(string(literal)) + ").map((json, i) => ({json, pairedItem: Math.min(i, last)}));",
 	})
-	n.JSON.Set("notes", cannedNote)
+	n.JSON.Set("notes", "canned output")
 }
 
-// cannedNote tells the code that [can] writes from an author's.
-const cannedNote = "canned output"
+// asData escapes, in a JavaScript string, what could be taken for a call.
+var asData = strings.NewReplacer("(", `\u0028`, "helpers", `\u0068elpers`)
 
 // checkCanned refuses canned output that would silently have no effect.
 func (p *planner) checkCanned(canned map[string]schema.Items) error {

@@ -149,7 +149,7 @@ func (p *planner) whyIntercepted() string {
 			case call.Obstacle != "":
 				return fmt.Sprintf("node %q %s", call.Node.Name(), call.Obstacle)
 			case !call.Mail && !call.Loopback():
-				return fmt.Sprintf("node %q calls %v", call.Node.Name(), call.origin())
+				return fmt.Sprintf("node %q calls %v", call.Node.Name(), call.Origin())
 			}
 		}
 	}

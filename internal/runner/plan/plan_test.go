@@ -258,3 +258,15 @@ func TestReaddress(t *testing.T) {
 		t.Errorf("got %v, want the vendor node named and nothing changed", err)
 	}
 }
+
+// Neither what is canned nor a node's notes decide whether code calls out.
+func TestCannedOutputIsNoCall(t *testing.T) {
+	w := build(t, node{name: "A", kind: "code", parameters: map[string]any{"jsCode": "this.helpers.httpRequest({})"}})
+	w.Node("A").JSON.Set("notes", "canned output")
+	if mustPlan(t, "", w).Intercepted == "" {
+		t.Error("a note hid the call")
+	}
+	if why := mustPlan(t, `common: {canned: {A: {text: "helpers fetch(it)"}}}`, w).Intercepted; why != "" {
+		t.Errorf("intercepted, because %s", why)
+	}
+}

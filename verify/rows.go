@@ -144,7 +144,7 @@ func (e *examiner) checkEnding(o *dataset.Observation, scenario *schema.Scenario
 		contradiction = fmt.Sprintf("%d of %d executions were stopped", run.Stopped, scenario.Executions)
 	case run.Stopped > 0 && !run.Failed:
 		contradiction = "an execution was stopped, and the outcome is success"
-	case run.Stopped > 0 && !e.ends.waits && !e.fitsInRun(e.s.protocol.TimeLimit().Milliseconds()):
+	case run.Stopped > 0 && !e.ends.waits[strategy.Workflow] && !e.fitsInRun(e.s.protocol.TimeLimit().Milliseconds()):
 		contradiction = "an execution was stopped, but the whole run was shorter than the time limit"
 	case !e.fitsInRun(int64(run.DurationMS) / int64(scenario.Executions)):
 		contradiction = fmt.Sprintf("duration_ms is %d, longer than the whole run", run.DurationMS)

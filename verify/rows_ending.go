@@ -11,10 +11,13 @@ import (
 // before the protocol's time limit does.
 type earlyEnds struct {
 	timeout time.Duration // the shortest in a workflow's own settings, or 0
-	waits   bool          // n8n may park one, which is stopped at once if it cannot wake in time
+	// waits holds the files whose executions n8n may park. One that cannot wake
+	// in time is stopped at once.
+	waits map[string]bool
 }
 
-func (s *subject) earlyEnds() (ends earlyEnds) {
+func (s *subject) earlyEnds() earlyEnds {
+	ends := earlyEnds{waits: map[string]bool{}}
 	for _, f := range s.byName {
 		if f.workflow == nil {
 			continue
@@ -23,8 +26,17 @@ func (s *subject) earlyEnds() (ends earlyEnds) {
 			ends.timeout = own
 		}
 		for _, n := range f.workflow.AllNodes() {
-			wait, fixed := n.Wait()
-			ends.waits = ends.waits || !n.Disabled() && (wait >= workflow.ShortestParking || !fixed)
+			if wait, fixed := n.Wait(); !n.Disabled() && (wait >= workflow.ShortestParking || !fixed) {
+				ends.waits[f.Name] = true
+			}
+		}
+	}
+	for _, called := range s.protocol.Subworkflows {
+		if ends.waits[called] { // any workflow may be its caller
+			for name := range s.byName {
+				ends.waits[name] = true
+			}
+			break
 		}
 	}
 	return ends

@@ -246,3 +246,10 @@ func TestANodeMayNameAnotherHost(t *testing.T) {
 	f.rederive()
 	wantPass(t, f.verify(verify.Options{}))
 }
+
+func TestAnotherStrategysWaitExcusesNoStop(t *testing.T) {
+	f := forge("retry-after")
+	f.edit(runs, "scenario=always_limited, strategy=built_in", "stopped=1")
+	f.rederive()
+	wantFinding(t, f.verify(verify.Options{}), verify.Rows, verify.Error, "shorter than the time limit")
+}

@@ -227,7 +227,7 @@ func BenchmarkAwkward(b *testing.B) {
 		b.Run(unit, func(b *testing.B) {
 			b.SetBytes(int64(len(doc)))
 			for b.Loop() {
-				Fill("a.md", doc, values)
+				_, _, _ = Fill("a.md", doc, values)
 			}
 		})
 	}
@@ -240,7 +240,7 @@ func FuzzFill(f *testing.F) {
 	f.Fuzz(func(t *testing.T, doc, cell string) {
 		v := Values{Tables: map[string]Table{"t": {Header: []string{cell, cell}, Rows: [][]string{{"1", cell}}}}}
 		for _, name := range []string{"a.md", "a.html"} {
-			Check(name, []byte(doc), values)
+			_, _ = Check(name, []byte(doc), values)
 			filled, count, _ := Fill(name, []byte("x"+doc), values)
 			if count == 0 && string(filled) != "x"+doc {
 				t.Errorf("%s: filled nothing, yet got %q", name, filled)

@@ -42,7 +42,11 @@ func (g *graph) modelAnswer() string {
 	if answer.Empty() {
 		return plainAnswer
 	}
-	text, _ := answer.MarshalJSON() // a tree always has a JSON form
+	return marshal(answer)
+}
+
+func marshal(v *jsontree.Value) string {
+	text, _ := v.MarshalJSON() // a tree always has a JSON form
 	return string(text)
 }
 

@@ -12,6 +12,7 @@ type graph struct {
 	branches map[branch][]string // the same, by output
 	users    map[string][]string // the nodes that use a model, memory or tool
 	parts    map[string][]string // the reverse of users
+	tools    map[string]bool     // the parts that run only if a model asks
 
 	readsInput map[string][]field // what a node reads of its input
 	readOf     map[string][]field // what others read of a node, naming it
@@ -26,7 +27,7 @@ type branch struct {
 func newGraph(w *workflow.Workflow) *graph {
 	g := &graph{
 		Workflow: w, nodes: map[string]*workflow.Node{},
-		children: map[string][]string{}, branches: map[branch][]string{}, users: map[string][]string{}, parts: map[string][]string{},
+		children: map[string][]string{}, branches: map[branch][]string{}, users: map[string][]string{}, parts: map[string][]string{}, tools: map[string]bool{},
 		readsInput: map[string][]field{}, readOf: map[string][]field{},
 	}
 	for _, n := range w.Nodes() {
@@ -39,6 +40,7 @@ func newGraph(w *workflow.Workflow) *graph {
 			g.children[c.From] = append(g.children[c.From], c.To)
 			g.branches[branch{c.From, c.Output}] = append(g.branches[branch{c.From, c.Output}], c.To)
 		default:
+			g.tools[c.From] = c.Type == "ai_tool"
 			g.users[c.From] = append(g.users[c.From], c.To)
 			g.parts[c.To] = append(g.parts[c.To], c.From)
 		}

@@ -308,3 +308,23 @@ func TestADownloadThatIsReadAsCSV(t *testing.T) {
 		`Read | extractFromFile | {}`, `Set | set | {"value": "={{ $json.price }}"}`, "Use > Read", "Read > Set"),
 		[]string{`200 "name,price\nexample,2\n"`})
 }
+
+func TestAToolIsAskedForInItsScenarios(t *testing.T) {
+	for model, want := range map[string]string{
+		`lmChatOpenAi | {"responsesApiEnabled": false}`: `"function":{"name":"Look_up","arguments":"{\"id\":\"1001\",\"n\":2}"}`,
+		`lmChatOpenAi | {}`:                             `"name":"Look_up","arguments":"{\"id\":\"1001\",\"n\":2}"`,
+		`lmChatAnthropic | {}`:                          `"name":"Look_up","input":{"id":"1001","n":2}`,
+	} {
+		p := drafted(t, build(t, `In | manualTrigger | {}`, `Agent | ai.agent | {}`, `Model | ai.`+model,
+			`Look up | httpRequestTool | {"url": "=https://a.invalid/{{ $fromAI('id') }}/{{ $fromAI('n', 'how many', 'number') }}"}`,
+			"In > Agent", "Model ~ Agent", "Look up ~ Agent"))
+		scenario, _ := p.Scenarios.Get("look_up_500")
+		var bodies strings.Builder
+		for _, replies := range scenario.HTTP {
+			bodies.Write(replies[0].Body)
+		}
+		if !strings.Contains(bodies.String(), want) {
+			t.Errorf("%s: no %s in %s", model, want, &bodies)
+		}
+	}
+}

@@ -39,9 +39,14 @@ func (d *Draft) addScenarios(g *graph) {
 				continue
 			}
 			cause := d.causeOf(call, g)
+			model, request := d.askerOf(call, g)
 			for _, f := range call.failures() {
 				scenario := Scenario{Name: call.Label + "_" + f.name, Description: call.Who() + ": " + f.description, Start: own}
-				if cause != nil {
+				if model != nil {
+					scenario.Description += " The model asks for it once."
+					scenario.script(model, "["+flow(request)+", *"+model.Label+"_ok]")
+				}
+				if cause != nil && cause != model {
 					scenario.Description += " It runs because " + cause.Who() + " has failed."
 					scenario.script(cause, cause.lastingFailure())
 				}

@@ -168,7 +168,7 @@ func (f forgery) rederive() {
 	reader := tally.NewReader(must(protocol, err))
 	for name, content := range f {
 		if reader.Wants(name) {
-			reader.Read(name, bytes.NewReader(content), int64(len(content)))
+			_ = reader.Read(name, bytes.NewReader(content), int64(len(content)))
 		}
 	}
 	captures, _ := schema.DecodeCaptures(f[schema.CapturesFile])

@@ -89,14 +89,15 @@ func figureSQL(p *schema.Protocol, name string) string {
 		f.Percentile: "quantile_cont(X, " + string(f.P) + " / 100)",
 	}[strings.TrimSuffix(table+"."+column, ".")]
 	query := fmt.Sprintf("SELECT %s FROM '%s.csv' WHERE true", strings.Replace(aggregate, "X", column, 1), table)
+	var conditions strings.Builder
 	for column, values := range f.Where {
-		query += fmt.Sprintf(" AND %s::text IN (NULL", column)
+		fmt.Fprintf(&conditions, " AND %s::text IN (NULL", column)
 		for _, value := range values {
-			query += fmt.Sprintf(", '%s'", value)
+			fmt.Fprintf(&conditions, ", '%s'", value)
 		}
-		query += ")"
+		conditions.WriteString(")")
 	}
-	return query
+	return query + conditions.String()
 }
 
 func TestFrictionlessReadsTheDataPackage(t *testing.T) {

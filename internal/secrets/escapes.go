@@ -81,7 +81,7 @@ func decodeByte(s string) (c byte, width int) {
 		digits, width = s[4:6], 6
 	case strings.HasPrefix(s, "\u00a0"):
 		return ' ', len("\u00a0")
-	case s[0] == 0xe2 && len(s) >= 3 && strings.Contains("“”„‘’", s[:3]):
+	case s[0] == 0xe2 && len(s) >= 3 && endsInAny(s[:3], "“", "”", "„", "‘", "’"):
 		return '"', 3
 	case s[0] == '\\' && len(s) >= 2:
 		if i := strings.IndexByte(`nrt"'/\`, s[1]); i >= 0 {

@@ -95,7 +95,7 @@ func TestAFileHasOneReading(t *testing.T) {
 func FuzzSplit(f *testing.F) {
 	f.Add([]byte(strict))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		read(string(content))
+		_, _ = read(string(content))
 		if bytes.Contains(content, []byte("\r\n")) {
 			return // which encoding/csv changes even between quotes
 		}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,6 +64,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	var badTopic error // of a request for help
 	app := &cli.App{
 		Name:                      "evidence",
 		Usage:                     "rehearse an n8n workflow, and let anyone check the numbers",
@@ -75,10 +77,14 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		DisableSliceFlagSeparator: true,
 		OnUsageError:              badFlag,
 		ExitErrHandler:            func(*cli.Context, error) {}, // the default calls os.Exit
+		CommandNotFound: func(c *cli.Context, topic string) {
+			badTopic = usageError(c, fmt.Errorf("help was asked for, and %q is not a command", topic))
+		},
 	}
 	tame(app.Commands)
 
-	switch err := app.RunContext(ctx, flagsFirst(app.Commands, args)); {
+	err := app.RunContext(ctx, flagsFirst(app.Commands, args))
+	switch err = cmp.Or(err, badTopic); {
 	case err == nil:
 		return exitPassed
 	case errors.Is(err, errFindings):

@@ -92,7 +92,7 @@ func TestProtocolAndEnvironment(t *testing.T) {
 }
 
 func TestWaivedSecretsAreNotShown(t *testing.T) {
-	secret := "ghp_" + "k3Jd9Qw2Lx8Zr5Tn7Vb1" + "Mc4Hy6Pf0Gs2Ua9E"
+	secret := "ghp_" + "k3Jd9Qw2L" + "x8Zr5Tn7V" + "b1Mc4Hy6P" + "f0Gs2Ua9E"
 	a, b := request("", `"body": "none",`), request("", `"body": "`+secret+`",`)
 	a.protocol, b.protocol = "env: {SHOP: none}", "env: {SHOP: "+secret+"}"
 	for _, f := range b.pack(t).Findings {

@@ -140,6 +140,9 @@ func (w *walker) scalar(v *jsontree.Value, name string, s slot) {
 	s.secretsIn(content, func(start, end int) {
 		spans = append(spans, span{start, end, NamedValue, name, content[start:end]})
 	})
+	if name == "appid" && len(find(name+"="+content)) > 0 { // OpenWeather's key; elsewhere that name is public
+		spans = append(spans, span{0, len(content), NamedValue, name, content})
+	}
 	w.text(v, content, spans)
 
 	inner := strings.TrimLeft(content, "= \t\r\n")

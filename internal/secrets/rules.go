@@ -57,7 +57,7 @@ func ownRules() []*rule {
 		own("lark-webhook-url", `/bot/v2/hook/([0-9a-f-]{36})`, "/bot/v2/hook/"),
 		own("telegram-bot-token", `\d{8,12}:AA[\w-]{33}`, ":aa"),
 		own("airtable-personal-access-token", `\bpat[A-Za-z0-9]{14}\.[a-f0-9]{64}`, "pat"),
-		own("openweather-api-key", `appid=([0-9a-f]{32})\b`, "appid="),
+		own("openweather-api-key", `appid["']? ?[=:] ?["']?([0-9a-f]{32})\b`, "appid"),
 		own(modelKey, `\b(?:sk-(?:[a-z0-9]{2,7}-){0,2}[A-Za-z0-9_][\w-]{31,}|gsk_[A-Za-z0-9]{48,})`, "sk-", "gsk_"),
 	}
 }

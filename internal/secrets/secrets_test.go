@@ -32,6 +32,7 @@ func TestIdentifiersAreNotSecrets(t *testing.T) {
 	for _, content := range []string{
 		inPair("headerParameters", "Idempotency-Key", m.uuid()),
 		inPair("headerParameters", "Postman-Token", m.uuid()),
+		inPair("queryParameters", "appid", "wx"+m.of(hexDigits, 16)),
 		inPair("queryParameters", "pageToken", m.of(base62, 40)),
 		inPair("headerParameters", "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("username:password"))),
 		inNode(`{"maxTokens": 4096, "sessionKey": "` + m.uuid() + `", "documentId": "` + m.of(base62, 44) + `"}`),
@@ -73,6 +74,19 @@ func TestWaysToWriteAnAssignment(t *testing.T) {
 			if got, want := Redact(fmt.Sprintf(form, value)), fmt.Sprintf(form, Redacted); got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
+		}
+	}
+}
+
+func TestAKeyCalledAppID(t *testing.T) {
+	key := newMaker().of(hexDigits, 32)
+	for _, content := range []string{
+		inPair("queryParameters", "appid", key),
+		inParameter("url", "https://weather.invalid/now?q=Oslo&appid="+key),
+		inParameter("jsCode", "const qs = {q: 'Oslo', appid: '"+key+"'}"),
+	} {
+		if matches := Scan("file", []byte(content)); len(matches) != 1 || *matches[0].value != key {
+			t.Errorf("%s: got %+v", content, matches)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -63,10 +64,8 @@ func (c *Column) checkString(cell []byte) error {
 		}
 		return nil
 	}
-	for _, allowed := range c.Enum {
-		if string(cell) == allowed {
-			return nil
-		}
+	if slices.Contains(c.Enum, string(cell)) {
+		return nil
 	}
 	return fmt.Errorf("is not one of %s", strings.Join(c.Enum, ", "))
 }

@@ -49,12 +49,7 @@ func (c *condition) holds(row *table.Row) bool {
 	if c.decimal {
 		return slices.Contains(c.accepted, trimZeros(string(cell)))
 	}
-	for _, value := range c.accepted {
-		if string(cell) == value {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(c.accepted, string(cell))
 }
 
 func (c *collector) add(row *table.Row) {

@@ -93,7 +93,7 @@ func cleanTarget(c *cli.Context, input string) (string, error) {
 
 // readWorkflows reads an export however it was saved.
 func readWorkflows(path string) ([]*workflow.Workflow, error) {
-	saved, err := readDocument(path)
+	saved, err := text.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func fillArticle(c *cli.Context) error {
 		return err
 	}
 	name := c.Args().First()
-	article, err := readDocument(name)
+	article, err := text.ReadFile(name)
 	if err != nil {
 		return err
 	}

@@ -4,15 +4,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"evidence/bundle"
 	"evidence/internal/text"
-	"evidence/schema"
 	"evidence/verify"
 )
 
@@ -82,7 +79,7 @@ func verifyOptions(c *cli.Context) (verify.Options, error) {
 		}
 	}
 	if c.IsSet("frozen") {
-		saved, err := readDocument(c.String("frozen"))
+		saved, err := text.ReadFile(c.String("frozen"))
 		if err != nil {
 			return opts, err
 		}
@@ -91,7 +88,7 @@ func verifyOptions(c *cli.Context) (verify.Options, error) {
 		}
 	}
 	if c.IsSet("signers") {
-		saved, err := readDocument(c.String("signers"))
+		saved, err := text.ReadFile(c.String("signers"))
 		if err != nil {
 			return opts, err
 		}
@@ -100,25 +97,11 @@ func verifyOptions(c *cli.Context) (verify.Options, error) {
 		}
 	}
 	for _, path := range c.StringSlice("article") {
-		content, err := readDocument(path)
+		content, err := text.ReadFile(path)
 		if err != nil {
 			return opts, err
 		}
 		opts.Articles = append(opts.Articles, verify.Article{Name: path, Content: content})
 	}
 	return opts, nil
-}
-
-// readDocument reads a file that the caller named, within the limit for documents.
-func readDocument(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, schema.MaxDocumentBytes+1))
-	if len(content) > schema.MaxDocumentBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, schema.MaxDocumentBytes>>20)
-	}
-	return content, err
 }

@@ -35,7 +35,7 @@ func (k *Key) Close() error {
 // Load returns the key whose private or public half is at path. It asks for a
 // passphrase only if the key needs one and the agent does not hold it.
 func Load(path string, passphrase func() ([]byte, error)) (*Key, error) {
-	saved, err := os.ReadFile(path)
+	saved, err := text.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func publicHalf(path string, parsing error) ssh.PublicKey {
 	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](parsing); ok && locked.PublicKey != nil {
 		return locked.PublicKey
 	}
-	content, _ := os.ReadFile(path + ".pub")
+	content, _ := text.ReadFile(path + ".pub")
 	public, _, _, _, _ := ssh.ParseAuthorizedKey(text.Decode(content))
 	return public
 }

@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"evidence/schema"
 )
 
 func must[T any](value T, err error) T {
@@ -57,6 +59,7 @@ func TestLoad(t *testing.T) {
 		"locked":    pem.EncodeToMemory(must(ssh.MarshalPrivateKeyWithPassphrase(private, "", []byte("right")))),
 		"only.pub":  ssh.MarshalAuthorizedKey(public),
 		"token":     []byte("a handle that only the agent can use"),
+		"disk.img":  make([]byte, schema.MaxDocumentBytes+1),
 		"token.pub": ssh.MarshalAuthorizedKey(public),
 	} {
 		if err := os.WriteFile(name, content, 0o600); err != nil {
@@ -76,6 +79,7 @@ func TestLoad(t *testing.T) {
 		"public, in the agent":     {file: "only.pub", agent: holding},
 		"public, not in the agent": {file: "only.pub", agent: another, wantErr: "no SSH agent holds"},
 		"token, in the agent":      {file: "token", agent: holding},
+		"far too large":            {file: "disk.img", wantErr: "larger than the limit"},
 		"token, no agent":          {file: "token", wantErr: "cannot be read as an SSH key"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"evidence/internal/hint"
 	"evidence/internal/jsondiff"
+	"evidence/internal/secrets"
 	"evidence/schema"
 )
 
@@ -18,10 +19,12 @@ type Freeze struct {
 
 	protocol *schema.Protocol
 	files    []schema.Listed
+	secrets  []secrets.Match // which no message may quote
 }
 
 // ParseFreeze reads the manifest that evidence freeze writes.
 func ParseFreeze(data []byte) (*Freeze, error) {
+	found := secrets.Scan(schema.FreezeFile, data)
 	manifest, protocol, err := schema.DecodeManifest(data)
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		for i := range problems {
@@ -29,12 +32,14 @@ func ParseFreeze(data []byte) (*Freeze, error) {
 		}
 	}
 	if err != nil {
-		return nil, hint.With(fmt.Errorf("not a freeze: %w", err), "give the "+schema.FreezeFile+" that evidence freeze wrote, unchanged")
+		var redactor secrets.Redactor
+		redactor.Learn(found...)
+		return nil, hint.With(fmt.Errorf("not a freeze: %w", redactor.Error(err)), "give the "+schema.FreezeFile+" that evidence freeze wrote, unchanged")
 	}
 	if manifest.State != schema.Frozen {
 		return nil, fmt.Errorf("not a freeze: its state is %s, not %s", manifest.State, schema.Frozen)
 	}
-	return &Freeze{manifest.FrozenAt, protocol, manifest.Files}, nil
+	return &Freeze{manifest.FrozenAt, protocol, manifest.Files, found}, nil
 }
 
 // Changes lists how a protocol, and the files that it runs, differ from the

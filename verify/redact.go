@@ -25,6 +25,9 @@ func (s *subject) redact(r *Report) {
 	for _, article := range s.opts.Articles {
 		redactor.Learn(secrets.Scan(article.Name, article.Content)...)
 	}
+	if s.opts.Freeze != nil {
+		redactor.Learn(s.opts.Freeze.secrets...)
+	}
 	r.Path = redactor.Redact(r.Path)
 	for i := range r.Checks {
 		r.Checks[i].Covered = redactor.Redact(r.Checks[i].Covered)

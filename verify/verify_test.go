@@ -197,6 +197,20 @@ func TestAnArticlesSecretIsNotQuoted(t *testing.T) {
 	wantFinding(t, report, verify.Aggregates, verify.Error, `states "[redacted]"`)
 }
 
+func TestAFreezesSecretIsNotQuoted(t *testing.T) {
+	secret := fmt.Sprintf("%.16x", sha256.Sum256(nil))
+	then := forge("http-retry")
+	then.set("manifest.json", "/protocol/env", `{"API_KEY": "`+secret+`"}`)
+	then.set("manifest.json", "/protocol/title", `"`+secret+`"`)
+	report := forge("http-retry").verify(verify.Options{Freeze: then.freeze()})
+	wantFinding(t, report, verify.Protocol, verify.Error, `/title: frozen as "[redacted]"`)
+
+	then.set("manifest.json", "/"+secret, "1")
+	if _, err := verify.ParseFreeze(then["manifest.json"]); err == nil || !strings.Contains(err.Error(), "/[redacted]: unknown field") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAHugeRowOfResultsIsNotCompared(t *testing.T) {
 	f := forge("http-retry")
 	f[schema.ResultsFile] = append(f[schema.ResultsFile], strings.Repeat(",", 2*schema.MaxRowBytes)+"\n"...)

@@ -79,6 +79,7 @@ func load(read readFunc) (*Experiment, error) {
 	if err == nil {
 		return e, nil
 	}
+	files[schema.WorkflowFile], _ = read(schema.WorkflowFile) // a mistake in the protocol comes before it is read
 	return nil, redact(err, files)
 }
 

@@ -22,6 +22,17 @@ func TestAMistakeDoesNotQuoteASecret(t *testing.T) {
 	}
 }
 
+func TestAMistakeDoesNotQuoteTheWorkflowsSecret(t *testing.T) {
+	secret := fmt.Sprintf("%.16x", sha256.Sum256(nil))
+	_, err := experiment.Load(fstest.MapFS{
+		"protocol.yaml": {Data: []byte(secret + ": 1\n")},
+		"workflow.json": {Data: []byte(`{"apiKey": "` + secret + `"}`)},
+	})
+	if err == nil || !strings.Contains(err.Error(), "[redacted]: unknown field") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyAFolderIsLoaded(t *testing.T) {
 	for _, path := range []string{"experiment.go", "missing"} {
 		if _, err := experiment.Load(os.DirFS(path)); err == nil || !strings.Contains(err.Error(), "not a folder") {

@@ -13,10 +13,6 @@ import (
 	"evidence/internal/hint"
 )
 
-// heapMB caps n8n's heap, which Node would otherwise let grow with the
-// machine's memory before it collects in earnest.
-const heapMB = 1024
-
 // Offline holds the settings that keep n8n from calling anyone by itself.
 var Offline = []string{
 	"N8N_DIAGNOSTICS_ENABLED=false",
@@ -99,7 +95,7 @@ func (in *Instance) environment(at site, home string, ports ports) ([]string, er
 		"N8N_LISTEN_ADDRESS="+listen,
 		"N8N_PORT="+strconv.Itoa(ports.main),
 		"N8N_RUNNERS_BROKER_PORT="+strconv.Itoa(ports.broker),
-		fmt.Sprintf(`NODE_OPTIONS=--require "%s" --max-old-space-size=%d`, guardPath, heapMB),
+		`NODE_OPTIONS=--require "`+guardPath+`"`,
 		"NODE_COMPILE_CACHE="+at.compileCache,
 		"EVIDENCE_GUARD="+string(config),
 		"EVIDENCE_VALUES="+at.path(home, valuesFile),

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 )
@@ -25,6 +26,11 @@ const (
 	containerCache = "/evidence/compiled"
 )
 
+// heapFlags make full garbage collections rare. On a busy machine one stalls n8n
+// for up to half a second, and a request that was answered in time then times out.
+// V8 collects halfway to the cap at the latest, which bounds n8n's memory.
+var heapFlags = []string{"--heap-growing-percent=900", "--max-old-space-size=2048"}
+
 func (in *Instance) site() site {
 	if in.install.Engine != "" {
 		return site{func(names ...string) string { return path.Join(containerDir, path.Join(names...)) }, containerCache}
@@ -40,7 +46,7 @@ func (in *Instance) command(home string, ports ports, args []string) (cmd *exec.
 	if err != nil {
 		return nil, nil, err
 	}
-	args = append([]string{at.path(launchFile), in.install.Package}, args...)
+	args = slices.Concat(heapFlags, []string{at.path(launchFile), in.install.Package}, args)
 	if in.install.Engine != "" {
 		cmd, cleanup = in.containerCommand(at.path(home), ports, env, args)
 		return cmd, cleanup, nil

@@ -61,10 +61,19 @@ func Adopt(dir string, b *bundle.Bundle) ([]Adoption, error) {
 	if err != nil || bytes.Equal(edited, source) {
 		return adoptions, err
 	}
-	if bytes.Contains(saved, []byte("\r\n")) {
-		edited = bytes.ReplaceAll(edited, []byte("\n"), []byte("\r\n"))
+	return adoptions, atomicfile.WriteBytes(path, bytes.ReplaceAll(edited, []byte("\n"), lineBreak(saved)))
+}
+
+// lineBreak returns what ends the lines of a saved file.
+func lineBreak(saved []byte) []byte {
+	switch {
+	case bytes.Contains(saved, []byte("\r\n")):
+		return []byte("\r\n")
+	case bytes.Contains(saved, []byte("\n")):
+		return []byte("\n")
+	default:
+		return []byte("\r")
 	}
-	return adoptions, atomicfile.WriteBytes(path, edited)
 }
 
 func decide(now, then *experiment.Experiment, w *witness) []Adoption {
@@ -130,6 +139,9 @@ func write(source []byte, protocol *schema.Protocol, adoptions []Adoption) ([]by
 		}
 		w.scenario(rest[:n])
 		rest = rest[n:]
+	}
+	if doc.edits == nil {
+		return source, nil
 	}
 	edited := doc.edited()
 	return edited, checkEdit(edited, want)

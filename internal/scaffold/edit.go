@@ -25,13 +25,18 @@ type edit struct {
 	text             string
 }
 
+// toLF spells each of YAML's line breaks as LF, so that the parser and the
+// editor count lines alike.
+var toLF = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func parseDocument(source []byte) (*document, error) {
-	file, err := parser.ParseBytes(source, 0)
+	content := toLF.Replace(string(source))
+	file, err := parser.ParseBytes([]byte(content), 0)
 	if err != nil {
 		return nil, err
 	}
 	d := &document{}
-	for line := range strings.SplitSeq(string(source), "\n") {
+	for line := range strings.SplitSeq(content, "\n") {
 		d.lines = append(d.lines, []rune(line))
 	}
 	for _, doc := range file.Docs {

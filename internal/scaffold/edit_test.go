@@ -56,6 +56,10 @@ var layouts = []struct{ name, before, after string }{
 			"  u: {expect: {b: null, a: {outcome: success}}}\n",
 	},
 	{
+		"CR alone breaks a line", "  s:\r    executions: 2\n\r  t:",
+		"  s:\n    executions: 2\n    expect: {a: {outcome: success}, b: {}}\n\n  t:\n    expect: {a: {outcome: success}, b: {}}",
+	},
+	{
 		"shared", "  s: &s {executions: 2}\n  t: *s\n  u:\n    <<: *s\n  v:\n    expect: &e {a: {}}\n",
 		"  s: &s {executions: 2}\n  t: *s\n  u:\n    <<: *s\n  v:\n    expect: &e {a: {}}\n",
 	},
@@ -71,6 +75,12 @@ func TestEditKeepsLayout(t *testing.T) {
 			equal(t, "protocol", strings.TrimPrefix(edited, preamble), test.after)
 			equal(t, "said to be left", adoptions[0].Left != "", test.before == test.after)
 		})
+	}
+}
+
+func TestLineBreak(t *testing.T) {
+	for saved, want := range map[string]string{"a\nb": "\n", "a\r\nb": "\r\n", "a\rb": "\r", "a\rb\nc": "\n"} {
+		equal(t, "line break", string(lineBreak([]byte(saved))), want)
 	}
 }
 

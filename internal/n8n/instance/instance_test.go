@@ -91,7 +91,7 @@ func TestDesktopContainersReachTheHostByName(t *testing.T) {
 	for _, want := range []string{
 		"--publish 127.0.0.1:1:1 ", "N8N_LISTEN_ADDRESS=0.0.0.0 ",
 		`"allow":[7],"host":"host.docker.internal","intercept":{"host":"host.docker.internal","port":8}`,
-		"--entrypoint /bin/node sha256:abc --heap-growing-percent=900 --max-old-space-size=2048 /evidence/instance/launch.js /n8n start",
+		"--entrypoint /bin/node sha256:abc --heap-growing-percent=900 --max-old-space-size=2048 --no-memory-reducer /evidence/instance/launch.js /n8n start",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%s\nlacks %s", got, want)

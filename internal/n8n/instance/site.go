@@ -28,8 +28,9 @@ const (
 
 // heapFlags make full garbage collections rare. On a busy machine one stalls n8n
 // for up to half a second, and a request that was answered in time then times out.
-// V8 collects halfway to the cap at the latest, which bounds n8n's memory.
-var heapFlags = []string{"--heap-growing-percent=900", "--max-old-space-size=2048"}
+// V8 collects halfway to the cap at the latest, which bounds n8n's memory. Its
+// memory reducer would compact the heap every 100 seconds, the longest stall of all.
+var heapFlags = []string{"--heap-growing-percent=900", "--max-old-space-size=2048", "--no-memory-reducer"}
 
 func (in *Instance) site() site {
 	if in.install.Engine != "" {

@@ -3,9 +3,8 @@ package schema
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json/jsontext"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // State says how far an experiment got, and how it compares with its protocol.

@@ -1,11 +1,10 @@
 package schema
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"iter"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Ordered is a JSON object that remembers the order its author wrote it in.

@@ -1,12 +1,11 @@
 package schema
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxScriptEntries limits scenarios times common entries and strategies, the

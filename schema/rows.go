@@ -2,12 +2,11 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Observation identifies one repetition of a cell, counted from 1.

@@ -2,10 +2,9 @@ package schema
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"maps"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Scenario is one behaviour of the outside world, and what each strategy is

@@ -3,12 +3,11 @@ package verify_test
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json/jsontext"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/bundle"
 	"evidence/internal/jsontree"

@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"fmt"
 	"math"
 	"os"
@@ -10,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"evidence/examples"
 	"evidence/internal/testenv"

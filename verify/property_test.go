@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -9,8 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/examples"
 	"evidence/internal/jsontree"

@@ -2,13 +2,12 @@ package verify
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/bundle"
 	"evidence/internal/secrets"

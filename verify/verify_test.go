@@ -3,6 +3,7 @@ package verify_test
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -12,8 +13,6 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/bundle"
 	"evidence/examples"

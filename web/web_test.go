@@ -3,6 +3,7 @@
 package web
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"net/http"
@@ -20,7 +21,6 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/examples"
 	"evidence/internal/page"

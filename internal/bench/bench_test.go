@@ -36,7 +36,7 @@ func TestVerdicts(t *testing.T) {
 		{within: 0.25}:       "met",
 		{within: 0.2}:        "**missed**",
 	} {
-		if got := (result{row: row{target: goal}, our: ours, their: peer}).verdict(); got != want {
+		if got := (result{target: goal, our: ours, their: peer}).verdict(); got != want {
 			t.Errorf("%v: got %q, want %q", goal, got, want)
 		}
 	}

@@ -1,12 +1,12 @@
 package diff_test
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
 	"evidence/schema"

@@ -1,10 +1,10 @@
 package jsondiff
 
 import (
+	"encoding/json/jsontext"
 	"slices"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 )
 

@@ -2,14 +2,13 @@ package n8n_test
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/n8n"
 	"evidence/internal/n8n/install"

@@ -135,46 +135,46 @@ func waysOut(port int) ([]wayOut, []n8n.Credential) {
 		return n8n.Credential{ID: kind, Name: "x", Type: kind, Data: []byte(data)}
 	}
 	return []wayOut{
-			{"HTTPS", get("Out", "https://shop.invalid/orders"), "shop.invalid 443 tls", `[[{"saw":"/orders"}]]`},
-			{"HTTPS to localhost", get("Out", "https://"+local+"/a"), fmt.Sprintf("localhost %d tls", port), `[[{"saw":"/a"}]]`},
-			{"localhost", get("Out", "http://"+local+"/a"), fmt.Sprintf("localhost %d tcp", port), `[[{"saw":"/a"}]]`},
-			{"an address", get("Out", fmt.Sprintf("http://127.0.0.1:%d/a", port)), fmt.Sprintf("127.0.0.1 %d tcp", port), `[[{"saw":"/a"}]]`},
-			{
-				"a node's own proxy",
-				node("Out", "httpRequest", 4.2, `"url": "http://shop.invalid/a", "options": {"proxy": "http://`+local+`"}`),
-				fmt.Sprintf("localhost %d tcp", port), "",
-			},
-			{
-				"a vendor's node",
-				node("Out", "gitlab", 1, `"resource": "repository", "operation": "get", "owner": "a", "repository": "b"`, uses("gitlabApi")),
-				fmt.Sprintf("localhost %d tls", port), `[[{"saw":"/api/v4/projects/a/b"}]]`,
-			},
-			{
-				"an AI node",
-				node("Out", "@n8n/n8n-nodes-langchain.openAi", 1.8, `"operation": "classify", "input": "a"`, uses("openAiApi")),
-				fmt.Sprintf("localhost %d tls", port), "",
-			},
-			{
-				"a Code node's proxy",
-				code("Out", fmt.Sprintf(`return [await this.helpers.httpRequest({url: 'http://shop.invalid/a', proxy: {host: '127.0.0.1', port: %d}})]`, port)),
-				fmt.Sprintf("127.0.0.1 %d tcp", port), "",
-			},
-			{
-				"a database's driver",
-				node("Out", "postgres", 2.5, `"operation": "executeQuery", "query": "select 1"`, uses("postgres")),
-				fmt.Sprintf("localhost %d tcp", port), "",
-			},
-			{
-				"mail, which looks the name up first",
-				node("Out", "emailSend", 2.1, `"fromEmail": "a@example.invalid", "toEmail": "b@example.invalid"`, uses("smtp")),
-				"mail.invalid 587 tcp", "",
-			},
-		}, []n8n.Credential{
-			credential("gitlabApi", `{"server": "https://`+local+`", "accessToken": "x"}`),
-			credential("openAiApi", `{"url": "https://`+local+`/v1", "apiKey": "x", "header": false}`),
-			credential("postgres", fmt.Sprintf(`{"host": "localhost", "port": %d, "allowUnauthorizedCerts": false, "ssl": "disable", "sshTunnel": false}`, port)),
-			credential("smtp", `{"host": "mail.invalid", "port": 587, "secure": false, "disableStartTls": true}`),
-		}
+		{"HTTPS", get("Out", "https://shop.invalid/orders"), "shop.invalid 443 tls", `[[{"saw":"/orders"}]]`},
+		{"HTTPS to localhost", get("Out", "https://"+local+"/a"), fmt.Sprintf("localhost %d tls", port), `[[{"saw":"/a"}]]`},
+		{"localhost", get("Out", "http://"+local+"/a"), fmt.Sprintf("localhost %d tcp", port), `[[{"saw":"/a"}]]`},
+		{"an address", get("Out", fmt.Sprintf("http://127.0.0.1:%d/a", port)), fmt.Sprintf("127.0.0.1 %d tcp", port), `[[{"saw":"/a"}]]`},
+		{
+			"a node's own proxy",
+			node("Out", "httpRequest", 4.2, `"url": "http://shop.invalid/a", "options": {"proxy": "http://`+local+`"}`),
+			fmt.Sprintf("localhost %d tcp", port), "",
+		},
+		{
+			"a vendor's node",
+			node("Out", "gitlab", 1, `"resource": "repository", "operation": "get", "owner": "a", "repository": "b"`, uses("gitlabApi")),
+			fmt.Sprintf("localhost %d tls", port), `[[{"saw":"/api/v4/projects/a/b"}]]`,
+		},
+		{
+			"an AI node",
+			node("Out", "@n8n/n8n-nodes-langchain.openAi", 1.8, `"operation": "classify", "input": "a"`, uses("openAiApi")),
+			fmt.Sprintf("localhost %d tls", port), "",
+		},
+		{
+			"a Code node's proxy",
+			code("Out", fmt.Sprintf(`return [await this.helpers.httpRequest({url: 'http://shop.invalid/a', proxy: {host: '127.0.0.1', port: %d}})]`, port)),
+			fmt.Sprintf("127.0.0.1 %d tcp", port), "",
+		},
+		{
+			"a database's driver",
+			node("Out", "postgres", 2.5, `"operation": "executeQuery", "query": "select 1"`, uses("postgres")),
+			fmt.Sprintf("localhost %d tcp", port), "",
+		},
+		{
+			"mail, which looks the name up first",
+			node("Out", "emailSend", 2.1, `"fromEmail": "a@example.invalid", "toEmail": "b@example.invalid"`, uses("smtp")),
+			"mail.invalid 587 tcp", "",
+		},
+	}, []n8n.Credential{
+		credential("gitlabApi", `{"server": "https://`+local+`", "accessToken": "x"}`),
+		credential("openAiApi", `{"url": "https://`+local+`/v1", "apiKey": "x", "header": false}`),
+		credential("postgres", fmt.Sprintf(`{"host": "localhost", "port": %d, "allowUnauthorizedCerts": false, "ssl": "disable", "sshTunnel": false}`, port)),
+		credential("smtp", `{"host": "mail.invalid", "port": 587, "secure": false, "disableStartTls": true}`),
+	}
 }
 
 func TestGuardHandsEveryConnectionOver(t *testing.T) {

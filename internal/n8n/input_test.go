@@ -1,10 +1,9 @@
 package n8n
 
 import (
+	"encoding/json/jsontext"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 func TestUnfitWorkflowsAreRefused(t *testing.T) {

@@ -9,10 +9,9 @@ package n8n
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"net/http"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/n8n/instance"
 )

@@ -30,7 +30,7 @@ func everywhere(s string) *diff.Comparison {
 	side, one := diff.Side{Path: s, Run: schema.Provenance{N8N: s}}, []diff.Difference{{Where: s, What: s, A: s, B: s}}
 	return &diff.Comparison{
 		A: side, B: side, Protocol: one, Workflows: one, Environment: one,
-		Cells:   []diff.Cell{{Cell: schema.Cell{Scenario: s, Strategy: s}, Differences: one, Counts: diff.Differs}},
+		Cells:   []diff.Cell{{Scenario: s, Strategy: s, Differences: one, Counts: diff.Differs}},
 		Figures: []diff.Figure{{Name: s}},
 	}
 }
@@ -70,7 +70,7 @@ func TestComparisonRendersAsText(t *testing.T) {
 func TestComparisonListsWhatDiffersFirst(t *testing.T) {
 	c := &diff.Comparison{}
 	for i := range 500 {
-		c.Cells = append(c.Cells, diff.Cell{Cell: schema.Cell{Scenario: fmt.Sprint("s", i)}, Counts: diff.Agrees})
+		c.Cells = append(c.Cells, diff.Cell{Scenario: fmt.Sprint("s", i), Counts: diff.Agrees})
 	}
 	c.Cells[499].Timing = diff.Differs
 	if got := printComparison(t, "text", c); !strings.Contains(got, "s499") || !strings.Contains(got, "460 more") {

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"encoding/json/v2"
 	"encoding/xml"
 	"io"
 	"os"
@@ -9,7 +10,6 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
 	"evidence/schema"
@@ -228,8 +228,8 @@ func TestStrangersTextStaysText(t *testing.T) {
 	var results strings.Builder
 	cell := schema.Cell{Scenario: hostile, Strategy: hostile}
 	must(t, Results(&results, &schema.Summary{
-		Cells:      []schema.CellSummary{{Result: schema.Result{Cell: cell}}},
-		Mismatches: []schema.Mismatch{{Observation: schema.Observation{Cell: cell}, Field: hostile}},
+		Cells:      []schema.CellSummary{{Cell: cell}},
+		Mismatches: []schema.Mismatch{{Cell: cell, Field: hostile}},
 	}))
 	outputs := map[string]string{"results": results.String()}
 	for _, format := range Formats {
@@ -258,12 +258,12 @@ func TestStrangersTextStaysText(t *testing.T) {
 func TestResults(t *testing.T) {
 	retry := schema.Cell{Scenario: "超时", Strategy: "retry"}
 	s := &schema.Summary{Cells: []schema.CellSummary{
-		{Result: schema.Result{Cell: schema.Cell{Scenario: "control", Strategy: "retry"}, Observations: 10, Successes: 10, Requests: new(10)}},
-		{Result: schema.Result{Cell: retry, Observations: 10, Requests: new(30), Mismatches: 10}},
+		{Scenario: "control", Strategy: "retry", Observations: 10, Successes: 10, Requests: new(10)},
+		{Cell: retry, Observations: 10, Requests: new(30), Mismatches: 10},
 	}}
 	for repetition := range 10 {
 		s.Mismatches = append(s.Mismatches, schema.Mismatch{
-			Observation: schema.Observation{Cell: retry, Repetition: repetition + 1}, Field: "requests", Expected: "2", Observed: "3",
+			Cell: retry, Repetition: repetition + 1, Field: "requests", Expected: "2", Observed: "3",
 		})
 	}
 	var out strings.Builder

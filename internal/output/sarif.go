@@ -3,14 +3,13 @@ package output
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
 	"strings"
 	"unicode"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/version"
 	"evidence/verify"

@@ -2,13 +2,12 @@ package pack
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"evidence/bundle"
 	"evidence/schema"

@@ -47,12 +47,12 @@ func crowded(t *testing.T, s string) *verify.Report {
 		c.Protocol.Scenarios.Set(cell.Scenario, schema.Scenario{Description: s, Expect: map[string]schema.Expectation{cell.Strategy: expect}})
 		c.Protocol.Limits = append(c.Protocol.Limits, s)
 		c.Summary.Cells = append(c.Summary.Cells, schema.CellSummary{
-			Result:  schema.Result{Cell: cell, Observations: 1, Mismatches: i / 999},
+			Cell: cell, Observations: 1, Mismatches: i / 999,
 			Targets: []schema.TargetCounts{{Target: s}}, DurationMS: &schema.Spread{Max: "2147483647"},
 		})
 		c.Summary.Figures.Set(cell.Strategy, "1")
 		c.Summary.Mismatches = append(c.Summary.Mismatches, schema.Mismatch{Field: cell.Strategy, Expected: s, Observed: s})
-		c.Samples.Observations = append(c.Samples.Observations, schema.Timeline{Observation: schema.Observation{Cell: cell}, Events: events})
+		c.Samples.Observations = append(c.Samples.Observations, schema.Timeline{Cell: cell, Events: events})
 		c.Manifest.Excluded = append(c.Manifest.Excluded, schema.Excluded{Reason: s})
 		r.Findings = append(r.Findings, verify.Finding{Message: s, Hint: s})
 	}

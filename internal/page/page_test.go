@@ -144,8 +144,8 @@ func TestTargetsAreObservedByTheExpectedPatterns(t *testing.T) {
 func TestOnlyScriptedRepliesAreDelayed(t *testing.T) {
 	p := &schema.Protocol{}
 	p.Strategies.Set("s", schema.Strategy{TimeoutMS: new(300)})
-	p.Scenarios.Set("slow", schema.Scenario{Setting: schema.Setting{HTTP: map[string][]schema.Reply{"*": {{Status: 201, DelayMS: 800}}}}})
-	sample := schema.Timeline{Observation: schema.Observation{Cell: schema.Cell{Strategy: "s"}}, Events: []schema.Event{
+	p.Scenarios.Set("slow", schema.Scenario{HTTP: map[string][]schema.Reply{"*": {{Status: 201, DelayMS: 800}}}})
+	sample := schema.Timeline{Strategy: "s", Events: []schema.Event{
 		{Attempt: 1, Target: "POST a.invalid/", Reply: "201"}, {Attempt: 2, Target: "POST a.invalid/", Reply: "409"},
 	}}
 	var out strings.Builder

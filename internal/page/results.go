@@ -1,13 +1,13 @@
 package page
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	g "maragu.dev/gomponents"
 
 	"evidence/internal/script"

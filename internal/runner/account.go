@@ -2,10 +2,9 @@ package runner
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/n8n"
 	"evidence/schema"

@@ -1,10 +1,10 @@
 package runner
 
 import (
+	"encoding/json/jsontext"
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"evidence/internal/n8n"

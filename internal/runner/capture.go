@@ -1,9 +1,8 @@
 package runner
 
 import (
+	"encoding/json/jsontext"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/jsontree"
 	"evidence/internal/n8n"

@@ -87,7 +87,7 @@ func (s *stage) observe(ctx context.Context, l *lane, trial plan.Trial, repetiti
 	ids := make([]schema.Observation, len(trial.Strategies))
 	watching := make([]*fixtures.Observation, len(trial.Strategies))
 	for i, strategy := range trial.Strategies {
-		ids[i] = schema.Observation{Cell: schema.Cell{Scenario: trial.Scenario, Strategy: strategy}, Repetition: repetition}
+		ids[i] = schema.Observation{Scenario: trial.Scenario, Strategy: strategy, Repetition: repetition}
 		watching[i] = s.fixtures.Observe(s.scripts[trial.Scenario], fixtures.Plan{
 			ID:        ids[i],
 			KeepSent:  s.protocol.CaptureFor(ids[i].Cell).Sent,

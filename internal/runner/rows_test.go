@@ -9,7 +9,7 @@ import (
 )
 
 func observation(scenario string) schema.Observation {
-	return schema.Observation{Cell: schema.Cell{Scenario: scenario, Strategy: "s"}, Repetition: 1}
+	return schema.Observation{Scenario: scenario, Strategy: "s", Repetition: 1}
 }
 
 func TestRowsKeepTheProtocolsOrder(t *testing.T) {

@@ -2,11 +2,10 @@ package secrets
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/jsontree"
 )

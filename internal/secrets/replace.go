@@ -34,7 +34,7 @@ func RedactJSON(root *jsontree.Value) []Replacement {
 }
 
 func replace(root *jsontree.Value, keep func(Match) bool, name func(Match) string) []Replacement {
-	w := walker{collector: collector{unlimited: true}}
+	w := walker{unlimited: true}
 	w.value(root, "", noSlot)
 	r := replacer{placeholders: map[string]string{}, only: map[*jsontree.Value]*valueSet{}}
 	var replaced []Replacement

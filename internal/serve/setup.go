@@ -3,13 +3,12 @@ package serve
 import (
 	"bytes"
 	"cmp"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/hint"
 	"evidence/internal/runner/plan"

@@ -2,11 +2,10 @@ package synthetic
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/experiment"
 	"evidence/schema"
@@ -30,7 +29,7 @@ func (s Scale) Apply(e *experiment.Experiment) error {
 		Publish     []string                       `json:"publish,omitempty"`
 		Scenarios   schema.Ordered[jsontext.Value] `json:"scenarios"`
 		Figures     schema.Ordered[jsontext.Value] `json:"figures"`
-		Rest        jsontext.Value                 `json:",embed"` //nolint:staticcheck // it does not know this option of the library
+		Rest        jsontext.Value                 `json:",embed"`
 	}
 	if err := json.Unmarshal(e.Protocol.JSON, &p); err != nil {
 		return err

@@ -1,13 +1,12 @@
 package synthetic
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // nodeForms are the nodes that exports hold most of, each a type and the

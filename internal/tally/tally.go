@@ -67,7 +67,7 @@ func (t *Tally) addCell(cell dataset.Cell, captured map[schema.Observation]*sche
 		t.Unexpected = append(t.Unexpected, cell.Cell)
 	}
 	publishAll := slices.Contains(rows.Protocol.Publish, schema.TimelinesFile)
-	summary := schema.CellSummary{Result: schema.Result{Cell: cell.Cell}, Exits: map[string]int{}, Targets: targetCounts(rows, cell)}
+	summary := schema.CellSummary{Cell: cell.Cell, Exits: map[string]int{}, Targets: targetCounts(rows, cell)}
 	durations := map[int32]int64{}
 	var requests, records int
 

@@ -1,10 +1,9 @@
 package workflow
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/jsontree"
 )

@@ -6,13 +6,12 @@
 package workflow
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/hint"
 	"evidence/internal/jsontree"

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"slices"
 	"strconv"
@@ -9,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"evidence/internal/hint"

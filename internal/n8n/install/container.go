@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
 	"runtime"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"evidence/internal/hint"
 	"evidence/internal/n8n/process"

@@ -4,6 +4,7 @@ package install
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"github.com/go-json-experiment/json"
 
 	"evidence/internal/hint"
 	"evidence/internal/n8n/cache"
@@ -91,7 +91,8 @@ func cached(ctx context.Context, version string, progress io.Writer) (*Install, 
 	if err != nil {
 		return nil, err
 	}
-	node, err := findNode(ctx, nodeMajor+".x", nil, progress)
+	major := nodeMajor(version)
+	node, err := findNode(ctx, major+".x", major, nil, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +121,7 @@ func existing(ctx context.Context, path string, progress io.Writer) (*Install, e
 	}
 	// A global install in PREFIX/lib/node_modules was built for the Node in PREFIX/bin.
 	own := filepath.Join(dir, "..", "..", "..", "bin", "node")
-	node, err := findNode(ctx, cmp.Or(pkg.Engines["node"], "*"), []string{own}, progress)
+	node, err := findNode(ctx, cmp.Or(pkg.Engines["node"], "*"), nodeMajor(pkg.Version), []string{own}, progress)
 	if err != nil {
 		return nil, err
 	}

@@ -69,14 +69,23 @@ func TestIsVersion(t *testing.T) {
 	}
 }
 
+func TestOlderN8NKeepsOlderNode(t *testing.T) {
+	m := newMachine(t)
+	m.node("bin/node", "26.1.0")
+	m.wantError("2.35.7", "install Node.js 24.x with npm")
+	m.node("bin/node", "24.1.0")
+	m.wantError("2.41.1", "install Node.js 26.x with npm")
+	m.wantError("2.100.0", "install Node.js 26.x with npm")
+}
+
 func TestInstallsOnceWithNodeFromConda(t *testing.T) {
 	m := newMachine(t)
 	m.node("bin/node", "20.1.0")
-	m.wantError("", "install Node.js 24.x with npm")
+	m.wantError("", "install Node.js 26.x with npm")
 
-	m.node("conda/bin/node", "24.1.0")
+	m.node("conda/bin/node", "26.1.0")
 	m.program("conda/bin/npm", "test -e "+m.dir+"/online || { echo no route to the registry; exit 1; }; mkdir -p node_modules/n8n")
-	m.program("bin/micromamba", "cp -R "+m.dir+"/conda "+m.dir+"/cache/node/24")
+	m.program("bin/micromamba", "cp -R "+m.dir+"/conda "+m.dir+"/cache/node/26")
 	m.wantError("", "no route to the registry")
 
 	m.write("online", "")
@@ -86,7 +95,7 @@ func TestInstallsOnceWithNodeFromConda(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if in.Version != install.Pinned || in.NodeVersion != "24.1.0" || in.Package != m.dir+"/cache/n8n/"+install.Pinned+"/node_modules/n8n" {
+		if in.Version != install.Pinned || in.NodeVersion != "26.1.0" || in.Package != m.dir+"/cache/n8n/"+install.Pinned+"/node_modules/n8n" {
 			t.Errorf("located %+v", in)
 		}
 		if strings.Contains(progress.String(), "3 GB") != announced {

@@ -15,9 +15,16 @@ import (
 	"evidence/internal/n8n/cache"
 )
 
-// nodeMajor is the Node.js that installs in the cache run on. It is one major
-// version and no range, because n8n's native modules are built for one.
-const nodeMajor = "24"
+// nodeMajor returns the Node.js that a version of n8n in the cache runs on. It is
+// one major version and no range, because n8n's native modules are built for one.
+// Whatever its package.json says, 2.35.7 has no isolated-vm for Node.js 26, and
+// 2.41.1 is the first that is known to.
+func nodeMajor(n8n string) string {
+	if v, err := semver.NewVersion(n8n); err == nil && v.LessThan(semver.MustParse("2.41.1")) {
+		return "24"
+	}
+	return "26"
+}
 
 type node struct {
 	path    string
@@ -25,8 +32,8 @@ type node struct {
 }
 
 // findNode returns a Node.js within the range wanted: one of the preferred,
-// the one on PATH, or one from conda-forge.
-func findNode(ctx context.Context, wanted string, preferred []string, progress io.Writer) (node, error) {
+// the one on PATH, or that major version from conda-forge.
+func findNode(ctx context.Context, wanted, major string, preferred []string, progress io.Writer) (node, error) {
 	suitable, err := semver.NewConstraint(wanted)
 	if err != nil {
 		return node{}, fmt.Errorf("n8n asks for Node.js %q: %w", wanted, err)
@@ -38,11 +45,11 @@ func findNode(ctx context.Context, wanted string, preferred []string, progress i
 	}
 	missing := hint.With(fmt.Errorf("this n8n needs Node.js %s, and there is none on PATH", wanted),
 		fmt.Sprintf("install Node.js %s with npm, from nodejs.org for example, and put it first on PATH", wanted))
-	if !suitable.Check(semver.MustParse(nodeMajor + ".99")) {
+	if !suitable.Check(semver.MustParse(major + ".99")) {
 		return node{}, missing
 	}
 
-	entry, err := cache.At(cache.Node, nodeMajor)
+	entry, err := cache.At(cache.Node, major)
 	if err != nil {
 		return node{}, err
 	}
@@ -51,9 +58,9 @@ func findNode(ctx context.Context, wanted string, preferred []string, progress i
 		if !ok {
 			return hint.With(missing, hint.Of(missing)+"; or install micromamba, and Node.js is fetched for you")
 		}
-		fmt.Fprintf(progress, "Installing Node.js %s from conda-forge into %s (about 0.3 GB).\n", nodeMajor, entry.Dir)
+		fmt.Fprintf(progress, "Installing Node.js %s from conda-forge into %s (about 0.3 GB).\n", major, entry.Dir)
 		return step(ctx, progress, "installing Node.js", exec.Command(conda, "create", "--yes", "--quiet",
-			"--prefix", entry.Dir, "--override-channels", "--channel", "conda-forge", "nodejs="+nodeMajor))
+			"--prefix", entry.Dir, "--override-channels", "--channel", "conda-forge", "nodejs="+major))
 	})
 	if err != nil {
 		return node{}, err

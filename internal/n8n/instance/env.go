@@ -1,14 +1,13 @@
 package instance
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"evidence/internal/hint"
 )

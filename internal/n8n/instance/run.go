@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"evidence/internal/n8n/process"
 )

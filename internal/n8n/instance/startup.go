@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +13,6 @@ import (
 	"net/http/cookiejar"
 	"os"
 	"path/filepath"
-
-	"github.com/go-json-experiment/json"
 
 	"evidence/internal/hint"
 	"evidence/internal/n8n/cache"

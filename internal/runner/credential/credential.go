@@ -9,13 +9,12 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/json/jsontext"
 	"encoding/pem"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/hint"
 	"evidence/internal/jsontree"

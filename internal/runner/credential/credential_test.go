@@ -1,10 +1,10 @@
 package credential
 
 import (
+	"encoding/json/jsontext"
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"evidence/internal/jsontree"

@@ -8,14 +8,13 @@ package scrub
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"net/netip"
 	"os"
 	"os/user"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evidence/internal/jsontree"
 	"evidence/internal/secrets"
